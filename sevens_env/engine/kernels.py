@@ -1,0 +1,120 @@
+"""The loops over a batch. Each takes the span of games, the flag words and the rows of state."""
+
+from sevens_env.engine.chance import branch
+from sevens_env.engine.dealing import begin, deal_at_random
+from sevens_env.engine.layout import offsets_at
+from sevens_env.engine.legal import allows, legal_moves, write_mask
+from sevens_env.engine.observation import write_hidden_cards, write_observation
+from sevens_env.engine.primitives import (
+    Array,
+    Kernel,
+    cells_at,
+    each,
+    only,
+    rule,
+    some,
+    total,
+    where,
+)
+from sevens_env.engine.scoring import forfeit, reward
+from sevens_env.engine.state import Flags, Game, flags_at, game_at
+from sevens_env.engine.step import step
+
+# What `vet` puts in place of an action that cannot be played.
+NO_MOVE, ILLEGAL = -1, -2
+# Whose view to write, in place of a seat.
+MOVER, LEARNER = -1, -2
+
+
+@rule
+def chosen_seat(game: Game, seat: int) -> int:
+    """The seat itself, or the one that `MOVER` or `LEARNER` stands for."""
+    if seat == MOVER:
+        return game.seat
+    return game.learner if seat == LEARNER else seat
+
+
+@rule
+def apply_vetted(rules: Flags, game: Game, move: int) -> None:
+    """Make a move that came from `vet`. An illegal one forfeits the game."""
+    if some(move >= 0):
+        step(rules, only(game, move >= 0), only(move, move >= 0))
+    if some(move == ILLEGAL):
+        forfeit(rules, only(game, move == ILLEGAL))
+
+
+@Kernel
+def deal(start: int, stop: int, flags: Array, rows: Array, selected: Array, given: bool) -> None:
+    """Start the next deal in the selected games: a random one, unless the hands were given."""
+    rules = flags_at(flags, 0)
+    for i in each(start, stop):
+        if some(selected[i]):
+            game = only(game_at(rows, i), selected[i])
+            game.key = branch(game.stream, game.deals)
+            game.deals += 1
+            if not given:
+                deal_at_random(rules, game)
+            begin(rules, game)
+
+
+@Kernel
+def vet(start: int, stop: int, flags: Array, rows: Array, actions: Array, moves: Array) -> int:
+    """Turn actions into moves that are safe to apply, and count the illegal ones."""
+    rules, illegal = flags_at(flags, 0), 0
+    for i in each(start, stop):
+        game, action = game_at(rows, i), actions[i]
+        move = where(allows(legal_moves(rules, game), action), action, ILLEGAL)
+        move = where(game.in_play != 0, move, NO_MOVE)
+        moves[i] = move
+        illegal += total(move == ILLEGAL)
+    return illegal
+
+
+@Kernel
+def apply(start: int, stop: int, flags: Array, rows: Array, moves: Array) -> None:
+    """Make the moves that came from `vet`."""
+    rules = flags_at(flags, 0)
+    for i in each(start, stop):
+        apply_vetted(rules, game_at(rows, i), moves[i])
+
+
+@Kernel
+def masks(start: int, stop: int, flags: Array, rows: Array, out: Array) -> None:
+    """Write the mover's mask."""
+    rules = flags_at(flags, 0)
+    for i in each(start, stop):
+        write_mask(rules, legal_moves(rules, game_at(rows, i)), cells_at(out, i))
+
+
+@Kernel
+def observe(
+    start: int, stop: int, flags: Array, rows: Array, offsets: Array, seat: int, out: Array
+) -> None:
+    """Write a seat's observation."""
+    rules, at = flags_at(flags, 0), offsets_at(offsets, 0)
+    for i in each(start, stop):
+        game = game_at(rows, i)
+        write_observation(rules, at, game, chosen_seat(game, seat), cells_at(out, i))
+
+
+@Kernel
+def reveal(
+    start: int, stop: int, flags: Array, rows: Array, offsets: Array, seat: int, out: Array
+) -> None:
+    """Write the privileged cells that follow a seat's observation."""
+    rules, at = flags_at(flags, 0), offsets_at(offsets, 0)
+    for i in each(start, stop):
+        game = game_at(rows, i)
+        write_hidden_cards(rules, at, game, chosen_seat(game, seat), cells_at(out, i))
+
+
+@Kernel
+def rewards(start: int, stop: int, flags: Array, rows: Array, out: Array) -> None:
+    """Write every seat's reward in the games that are over."""
+    rules = flags_at(flags, 0)
+    for i in each(start, stop):
+        game = game_at(rows, i)
+        over = game.in_play == 0
+        if some(over):
+            for seat in range(rules.players):
+                out[i, seat] = where(over, reward(rules, game, seat), 0.0)
