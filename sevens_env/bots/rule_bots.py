@@ -1,0 +1,76 @@
+"""The rule bots as agents."""
+
+import numpy as np
+
+from sevens_env.bots import strategies
+from sevens_env.bots.agent import checked_batch
+from sevens_env.bots.knowledge import known_in_game, known_in_observation
+from sevens_env.engine.batch import Engine
+from sevens_env.engine.chance import MOVES, branch
+from sevens_env.engine.layout import layout, offsets_at
+from sevens_env.engine.primitives import Array, Kernel, cells_at, each, rule
+from sevens_env.engine.state import Flags, Game, flag_words, flags_at, game_at
+from sevens_env.rules import Rules
+
+RULE_BOTS = {
+    "random": strategies.RANDOM,
+    "easy": strategies.EASY,
+    "medium": strategies.MEDIUM,
+    "hard": strategies.HARD,
+}
+
+
+@rule
+def choose_in_game(rules: Flags, game: Game, bot: int) -> int:
+    """A rule bot's action for the mover, with the game's own randomness."""
+    bits = branch(game.key, MOVES + game.moves)
+    return strategies.choose(rules, bot, known_in_game(rules, game), bits)
+
+
+@Kernel
+def _choose(start: int, stop: int, flags: Array, rows: Array, bot: int, out: Array) -> None:
+    rules = flags_at(flags, 0)
+    for i in each(start, stop):
+        out[i] = choose_in_game(rules, game_at(rows, i), bot)
+
+
+@Kernel
+def _act(
+    start: int,
+    stop: int,
+    flags: Array,
+    offsets: Array,
+    observations: Array,
+    masks: Array,
+    bot: int,
+    bits_then_actions: Array,
+) -> None:
+    rules, at = flags_at(flags, 0), offsets_at(offsets, 0)
+    for i in each(start, stop):
+        known = known_in_observation(rules, at, cells_at(observations, i), cells_at(masks, i))
+        bits_then_actions[i] = strategies.choose(rules, bot, known, bits_then_actions[i])
+
+
+class RuleBot:
+    """``random``, ``easy``, ``medium`` or ``hard``. Environments run these inside their loop."""
+
+    def __init__(self, name: str, rules: Rules) -> None:
+        self.name, self.rules, self.code = name, rules, RULE_BOTS[name]
+        self._flags, self._layout = flag_words(rules), layout(rules)
+
+    def act(self, observations: Array, masks: Array, rng: np.random.Generator) -> Array:
+        """[N] actions for a batch of observations and masks."""
+        observations, masks = checked_batch(observations, masks, self.rules, self._layout.size)
+        out = rng.integers(-(1 << 63), 1 << 63, len(masks))
+        seen = observations, masks.view(np.int8)
+        _act.fused(0, len(masks), self._flags, self._layout.words, *seen, self.code, out)
+        return out
+
+    def choose(self, games: Engine) -> Array:
+        """[N] actions for an engine's movers: `act`, with no need of observations or an rng."""
+        out = np.empty(games.num_games, np.int64)
+        games.run(_choose, self.code, out)
+        return out
+
+    def __repr__(self) -> str:
+        return f"RuleBot({self.name!r}, {self.rules!r})"

@@ -1,0 +1,1 @@
+"""The ``sevens`` command: thin commands, each importing what it needs only when it runs."""

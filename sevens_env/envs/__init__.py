@@ -1,0 +1,1 @@
+"""The engine as Gymnasium, Stable-Baselines3 and PettingZoo environments."""

@@ -1,0 +1,116 @@
+"""The vector environment as a Stable-Baselines3 `VecEnv`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.vector import AutoresetMode
+
+from sevens_env.engine import kernels
+from sevens_env.engine.primitives import Array
+from sevens_env.envs.vector import SevensVectorEnv
+from sevens_env.rules import Rules
+from sevens_env.support import require_extra
+
+require_extra("train", "stable_baselines3")
+
+from stable_baselines3.common.vec_env.base_vec_env import (  # noqa: E402
+    VecEnv,
+    VecEnvIndices,
+    VecEnvStepReturn,
+)
+
+
+class SevensVecEnv(VecEnv):
+    """SB3's view of a `SevensVectorEnv` that deals a game again in the step in which it ends.
+
+    A game's info is empty until then. Attributes and methods belong to the whole batch.
+    """
+
+    def __init__(self, envs: SevensVectorEnv) -> None:
+        self.envs, self.rules = envs, envs.rules
+        self._next_seed: int | None = None
+        super().__init__(envs.num_envs, envs.single_observation_space, envs.single_action_space)
+
+    def seed(self, seed: int | None = None) -> Sequence[int | None]:
+        """Seed the next `reset`. Unlike ``seed + i``, this shares no deal with the next seed."""
+        self._next_seed = seed
+        return [seed] * self.num_envs
+
+    def reset(self) -> Array:
+        """Deal every game: at random, or as a ``"deal"`` given to `set_options` says."""
+        deals = [options["deal"] for options in self._options if "deal" in options]
+        observations, _ = self.envs.reset(seed=self._next_seed, options={"deals": deals or None})
+        self._next_seed = None
+        self._reset_options()
+        return observations
+
+    def step_async(self, actions: Array) -> None:
+        """Keep the actions for `step_wait`."""
+        self._actions = actions
+
+    def step_wait(self) -> VecEnvStepReturn:
+        """Step every game."""
+        rewards, dones, endings = self.envs.play(self._actions)
+        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        if endings:
+            columns = {key: values.tolist() for key, values in endings.info.items()}
+            columns["terminal_observation"] = list(endings.games.view_of(kernels.LEARNER))
+            columns["TimeLimit.truncated"] = [False] * len(endings.indices)
+            for key, values in columns.items():
+                for index, value in zip(endings.indices.tolist(), values, strict=True):
+                    infos[index][key] = value
+        return self.envs.observe(), rewards.astype(np.float32), dones, infos
+
+    def action_masks(self) -> Array:
+        """[N, A] bool: each learner's legal actions."""
+        return self.envs.action_masks()
+
+    def state(self) -> Array:
+        """[N, S] for a privileged critic."""
+        return self.envs.state()
+
+    def set_opponent(self, opponent: Any) -> None:
+        """Play against this opponent, list or pool from each game's next deal on."""
+        self.envs.set_opponent(opponent)
+
+    def env_method(
+        self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
+    ) -> Any:
+        """Call a method once for the batch, and give each game its row or the whole result."""
+        result = getattr(self.envs, method_name)(*args, **kwargs)
+        if not isinstance(result, np.ndarray):
+            return [result for _ in self._get_indices(indices)]
+        return result if indices is None else result[list(self._get_indices(indices))]
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        """The batch's attribute, once for each game."""
+        value = getattr(self.envs, attr_name)
+        return [value for _ in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        """Set the batch's attribute."""
+        if indices is not None:
+            raise ValueError("The games of one batch share their attributes: leave out indices.")
+        setattr(self.envs, attr_name, value)
+
+    def env_is_wrapped(
+        self, wrapper_class: type[gymnasium.Wrapper[Any, Any, Any, Any]], indices: Any = None
+    ) -> list[bool]:
+        """No game has a wrapper of its own."""
+        return [False for _ in self._get_indices(indices)]
+
+    def close(self) -> None:
+        """Close the batch."""
+        self.envs.close()
+
+
+def make_sb3_env(
+    game: Rules | str, n_envs: int = 1, *, seed: int | None = None, **arguments: Any
+) -> SevensVecEnv:
+    """A `VecEnv` of `n_envs` games. It takes ``opponent`` and the rest as ``gym.make_vec`` does."""
+    mode = AutoresetMode.SAME_STEP
+    venv = SevensVecEnv(SevensVectorEnv(game, n_envs, autoreset_mode=mode, **arguments))
+    venv.seed(seed)
+    return venv

@@ -1,0 +1,194 @@
+"""Many games as one native Gymnasium vector environment."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+from numpy.typing import Array
+
+from sevens_env.bots.loading import AgentSpec
+from sevens_env.bots.seating import Seating
+from sevens_env.engine import kernels
+from sevens_env.engine.batch import Engine
+from sevens_env.engine.primitives import Array, as_field
+from sevens_env.engine.state import game_at, player_at
+from sevens_env.envs.common import IllegalActions, observation_box
+from sevens_env.envs.opponents import DEFAULT_OPPONENT, opponent_lineups
+from sevens_env.rules import Rules, as_rules
+
+
+class Endings(NamedTuple):
+    """The games that ended in one step."""
+
+    indices: Array
+    games: Engine
+    """A copy of those games, as they ended."""
+    info: dict[str, Array]
+    """Their seats, opponents, places and illegal actions."""
+
+
+class SevensVectorEnv(VectorEnv[Array, Array, Array]):
+    """`num_envs` games, each with one learner. The other arguments are those of `SevensEnv`."""
+
+    def __init__(
+        self,
+        game: Rules | str = "bieqi",
+        num_envs: int = 1,
+        *,
+        opponent: AgentSpec = DEFAULT_OPPONENT,
+        seat: int | None = None,
+        illegal: str = "forfeit",
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        render_mode: str | None = None,
+        jit: bool = True,
+        threads: int | None = None,
+        **options: Any,
+    ) -> None:
+        self.rules = as_rules(game, **options)
+        self.render_mode = render_mode
+        self.autoreset_mode = _checked_mode(autoreset_mode)
+        self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
+        self._fixed_seat, self._illegal = seat, IllegalActions(illegal)
+        self.games = Engine(self.rules, num_envs, jit=jit, threads=threads)
+        self.seating = Seating(self.games, opponent_lineups(opponent, self.rules, seat))
+        self.num_envs = self.games.num_games
+        self.single_observation_space = observation_box(self.games.layout)
+        self.single_action_space = spaces.Discrete(self.rules.num_actions)
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self._started = False
+        # The games whose result has been delivered, and that have not been dealt again.
+        self._ended = np.zeros(self.num_envs, np.bool_)
+        self._seats = np.zeros(self.num_envs, np.int64)
+        self._opponents = np.full(self.num_envs, "", object)
+
+    def set_opponent(self, opponent: AgentSpec) -> None:
+        """Play against this opponent, list or pool from each game's next deal on."""
+        self.seating.set_lineups(opponent_lineups(opponent, self.rules, self._fixed_seat))
+
+    def reset(
+        self,
+        *,
+        seed: int | Sequence[int | None] | None = None,
+        options: dict[str, Any] | None = None,
+    ) -> tuple[Array, dict[str, Any]]:
+        """Deal every game, or those of ``options["reset_mask"]``.
+
+        ``options["deals"]`` gives a deal for each of them, and ``options["deal"]`` one for all.
+        """
+        options = options or {}
+        selected = self.games.selection(options.get("reset_mask"))
+        if not self._started and not selected.all():
+            raise gymnasium.error.ResetNeeded("The first reset() must deal every game.")
+        deals = options.get("deals")
+        if options.get("deal") is not None:
+            deals = [options["deal"]] * int(selected.sum())
+        self.seating.reset(selected, deals=deals, seed=seed)
+        if isinstance(seed, int):
+            super().reset(seed=seed)
+        self._started = True
+        self._note_deals(np.flatnonzero(selected))
+        return self.observe(), self._info(selected)
+
+    def _note_deals(self, indices: Array) -> None:
+        game = game_at(self.games.rows, indices)
+        names = np.array([lineup.name for lineup in self.seating.lineups], object)
+        self._seats[indices], self._opponents[indices] = game.learner, names[game.lineup]
+        self._ended[indices] = False
+
+    def step(self, actions: ArrayLike) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
+        """Make each learner's move, and play up to its next turn or the end of its game."""
+        rewards, terminated, endings = self.play(actions)
+        info = self._info(np.ones(self.num_envs, np.bool_))
+        if endings and self.autoreset_mode is AutoresetMode.SAME_STEP:
+            final = np.fromiter(endings.games.view_of(kernels.LEARNER), object)
+            masks = {"action_mask": endings.games.masks().view(np.int8)}
+            info |= self._spread({"final_obs": final}, terminated)
+            info["final_info"] = self._spread(masks | endings.info, terminated)
+            info["_final_info"] = terminated.copy()
+        elif endings:
+            results = {key: endings.info[key] for key in ("place", "illegal_action")}
+            info |= self._spread(results, terminated)
+        return self.observe(), rewards, terminated, np.zeros(self.num_envs, np.bool_), info
+
+    def play(self, actions: ArrayLike) -> tuple[Array, Array, Endings | None]:
+        """`step` without observations or infos: rewards, terminations, and the games that ended."""
+        (waiting,) = self._ended.nonzero()
+        if not self._started or (len(waiting) and self.autoreset_mode is AutoresetMode.DISABLED):
+            raise gymnasium.error.ResetNeeded(
+                "Some games are not in play: call reset(), with options={'reset_mask': terminated}"
+                " to deal only those that ended."
+            )
+        moves = self.games.vet(actions, self._illegal.forfeit)
+        if self.autoreset_mode is AutoresetMode.SAME_STEP:
+            with self.seating.all_or_nothing():
+                self.seating.play(moves)
+                rewards, terminated = self.seating.rewards.copy(), self.seating.done
+                endings = self._endings(terminated)
+                if endings:
+                    self.seating.reset(terminated)
+                    self._note_deals(endings.indices)
+            return rewards, terminated, endings
+
+        self.seating.play(moves, self._ended if len(waiting) else None)
+        rewards, terminated = self.seating.rewards.copy(), self.seating.done
+        if len(waiting):
+            # A game that is over before the learner's first turn gives its result a step later.
+            rewards[waiting], terminated[waiting] = 0.0, False
+            self._note_deals(waiting)
+        self._ended = terminated.copy()
+        return rewards, terminated, self._endings(terminated)
+
+    def _endings(self, terminated: Array) -> Endings | None:
+        (indices,) = terminated.nonzero()
+        if not len(indices):
+            return None
+        games, seats = self.games.take(indices), self._seats[indices]
+        game = game_at(games.rows, slice(None))
+        illegal = np.not_equal(game.forfeited, 0)
+        if illegal.any():
+            self._illegal.warn_once()
+        info = {"seat": seats, "opponent": self._opponents[indices], "illegal_action": illegal}
+        info["place"] = np.asarray(player_at(game, as_field(seats)).place)
+        return Endings(indices, games, info)
+
+    def _info(self, present: Array) -> dict[str, Any]:
+        info = {
+            "action_mask": self.action_masks().view(np.int8),
+            "seat": self._seats.copy(),
+            "opponent": self._opponents.copy(),
+        }
+        return info | {f"_{key}": present.copy() for key in info}
+
+    def _spread(self, values: dict[str, Array], present: Array) -> dict[str, Any]:
+        """Values of some games in Gymnasium's form: an entry for every game, and a mask."""
+        info: dict[str, Any] = {}
+        for key, some in values.items():
+            blank = np.empty if some.dtype == object else np.zeros
+            info[key] = blank((self.num_envs, *some.shape[1:]), some.dtype)
+            info[key][present], info[f"_{key}"] = some, present.copy()
+        return info
+
+    def observe(self) -> Array:
+        """[N, F] what each learner sees."""
+        return self.games.view_of(kernels.LEARNER)
+
+    def action_masks(self) -> Array:
+        """[N, A] bool: each learner's legal actions."""
+        return self.games.masks()
+
+    def state(self) -> Array:
+        """[N, S] for a privileged critic: `observe`, followed by every hidden card."""
+        return self.games.view_of(kernels.LEARNER, privileged=True)
+
+
+def _checked_mode(mode: AutoresetMode | str) -> AutoresetMode:
+    try:
+        return AutoresetMode(mode)
+    except ValueError:
+        modes = ", ".join(repr(known.value) for known in AutoresetMode)
+        raise ValueError(f"autoreset_mode must be one of {modes}, not {mode!r}.") from None
