@@ -18,6 +18,18 @@ _HOMES = {
     "layout": "engine.layout",
     "load_agent": "bots.loading",
     "make_sb3_env": "envs.sb3",
+    "ArmActions": "envs.wrappers",
+    "View": "analysis.views",
+    "action_values": "analysis.solver",
+    "aec_env": "envs.multi_agent",
+    "arena": "arena.api",
+    "bot": "bots.card_bots",
+    "decode": "analysis.views",
+    "export": "training.export",
+    "hints": "analysis.hints",
+    "parallel_env": "envs.multi_agent",
+    "read_records": "analysis.records",
+    "solve": "analysis.solver",
 }
 
 if TYPE_CHECKING:

@@ -1,0 +1,1 @@
+"""Looking into games: hints, views, the exact solver and game records."""

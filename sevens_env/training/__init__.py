@@ -1,0 +1,1 @@
+"""Training bots, and writing them as bot files."""
