@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import cloudpickle
 import numpy as np
-from numpy.typing import Array
+from numpy.typing import ArrayLike
 
 from sevens_env.bots import turns
 from sevens_env.bots.agent import Agent, AgentError, agent_name

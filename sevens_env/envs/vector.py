@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium import spaces
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
-from numpy.typing import Array
+from numpy.typing import ArrayLike
 
 from sevens_env.bots.loading import AgentSpec
 from sevens_env.bots.seating import Seating
