@@ -22,7 +22,7 @@ _HOMES = {
     "View": "analysis.views",
     "action_values": "analysis.solver",
     "aec_env": "envs.multi_agent",
-    "arena": "arena.api",
+    "arena": "tournament.api",
     "bot": "bots.card_bots",
     "decode": "analysis.views",
     "export": "training.export",
