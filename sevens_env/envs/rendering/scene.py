@@ -1,0 +1,112 @@
+"""What there is to draw. A card that the viewer may not see never gets this far."""
+
+from typing import NamedTuple
+
+from sevens_env.cards import DECK, SPECIAL, THE_JOKER, action_name, cards_in
+from sevens_env.engine.batch import Engine, checked_count
+from sevens_env.engine.state import Player, game_at, player_at
+from sevens_env.engine.step import USED_SPECIAL
+from sevens_env.rules import Rules
+
+_ORDINALS = {1: "1st", 2: "2nd", 3: "3rd"}
+
+
+class Pile(NamedTuple):
+    """Some cards: the faces that the viewer sees, and how many more it does not."""
+
+    faces: list[int]
+    backs: int
+
+    @property
+    def size(self) -> int:
+        """How many cards there are."""
+        return len(self.faces) + self.backs
+
+
+class Seat(NamedTuple):
+    """One player, as the viewer sees it."""
+
+    name: str
+    hand: Pile
+    discards: Pile
+    facts: list[str]
+    """Its cards, passes and points, in words."""
+    last_move: str
+    last_card: int | None
+    place: str
+    """Empty while it is open."""
+    to_move: bool
+
+
+class Scene(NamedTuple):
+    """One game, as one viewer sees it."""
+
+    title: str
+    status: str
+    table: list[int]
+    laid: list[int]
+    playable: list[int]
+    stock: int | None
+    seats: list[Seat]
+    viewer: int | None
+
+
+def read_scene(games: Engine, index: int = 0, seat: int | None = None) -> Scene:
+    """One game of a batch as this seat sees it or, with ``None``, with every hand open."""
+    rules = games.rules
+    game = game_at(games.rows, checked_count("index", index, 0, games.num_games - 1))
+    viewer = None if seat is None else checked_count("seat", seat, 0, rules.players - 1)
+    mover = int(game.seat) if game.in_play else None
+    seats = [
+        _seat(rules, player_at(game, at), at, viewer, bool(game.joker_seen), at == mover)
+        for at in range(rules.players)
+    ]
+    ending = f"Seat {game.seat} moved illegally" if game.forfeited else "Game over"
+    return Scene(
+        title=rules.preset.title,
+        status=ending if mover is None else f"Seat {mover} to move",
+        table=cards_in(game.table),
+        laid=cards_in(game.laid),
+        playable=[] if mover is None else cards_in(game.playable),
+        stock=int(game.stock).bit_count() if rules.preset.hand_size else None,
+        seats=seats,
+        viewer=viewer,
+    )
+
+
+def _seat(
+    rules: Rules, player: Player, seat: int, viewer: int | None, joker_seen: bool, to_move: bool
+) -> Seat:
+    visible = DECK | THE_JOKER if viewer in (None, seat) else THE_JOKER * joker_seen
+    hand, discards = (
+        Pile(cards_in(cards & visible), int(cards & ~visible).bit_count())
+        for cards in (player.hand, player.discards)
+    )
+    facts = [f"{hand.size} card{'s' * (hand.size != 1)}"]
+    if rules.passes is not None:
+        out = player.passes > rules.passes
+        facts.append("eliminated" if out else f"passes {player.passes}/{rules.passes}")
+    if rules.tiebreak == "cards_played":
+        facts.append(f"{player.played} played")
+    if discards.size:
+        facts.append(f"{discards.size} discarded")
+    place = int(player.place)
+    return Seat(
+        name=f"Seat {seat}",
+        hand=hand,
+        discards=discards,
+        facts=facts,
+        last_move=_last_move(rules, int(player.last_move)),
+        last_card=next(iter(cards_in(player.last_move & DECK)), None),
+        place=_ORDINALS.get(place, f"{place}th") if place else "",
+        to_move=to_move,
+    )
+
+
+def _last_move(rules: Rules, last_move: int) -> str:
+    if not last_move:
+        return ""
+    if last_move == USED_SPECIAL:
+        return "discard"
+    shown = cards_in(last_move)[0]
+    return action_name(shown + SPECIAL * bool(last_move & USED_SPECIAL), rules)
