@@ -1,0 +1,140 @@
+"""Bot files: one ``.onnx`` network that says inside what it was made for."""
+
+import hashlib
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnxruntime
+
+from sevens_env.bots.network import NetworkAgent
+from sevens_env.engine.layout import OBSERVATION_VERSION, layout
+from sevens_env.engine.primitives import Array
+from sevens_env.rules import Rules
+
+FORMAT_VERSION = 1
+METADATA_KEY = "sevens_env"
+INPUT, OUTPUT = "observations", "scores"
+MAX_BYTES = 256 << 20
+# A larger batch runs in pieces, whose activations stay in the processor's cache.
+_ROWS_AT_ONCE = 512
+_MAKE_ONE = "`sevens train` and `sevens export` make bot files."
+
+
+def metadata_text(rules: Rules, recipe: Any, seed: int | None) -> str:
+    """What a bot file holds under `METADATA_KEY`."""
+    return json.dumps(
+        {
+            "format_version": FORMAT_VERSION,
+            "rules": {"game": rules.game, **rules.options},
+            "observation_version": OBSERVATION_VERSION,
+            "recipe": recipe,
+            "seed": seed,
+        }
+    )
+
+
+class FileAgent(NetworkAgent):
+    """The bot in the bytes of a bot file, which it refuses unless they were made for `rules`.
+
+    ``metadata`` is the file's own description, and ``sha256`` the digest of its bytes.
+    """
+
+    def __init__(self, data: bytes, rules: Rules, name: str, sample: bool = False) -> None:
+        super().__init__(rules, name, sample)
+        if len(data) > MAX_BYTES:
+            raise ValueError(f"{name} is larger than a bot file may be, {MAX_BYTES >> 20} MiB.")
+        self._data, self.sha256 = data, hashlib.sha256(data).hexdigest()
+        try:
+            self._session = _session(data)
+            text = self._session.get_modelmeta().custom_metadata_map.get(METADATA_KEY)
+        except Exception as error:  # onnxruntime's errors share no narrower base class
+            raise ValueError(
+                f"{name} is damaged, or is not a self-contained ONNX file. {_MAKE_ONE}"
+                f" ({error!s:.200})"
+            ) from None
+        if text is None:
+            raise ValueError(f"{name} is an ONNX file but not a bot file. {_MAKE_ONE}")
+        self.metadata = _checked_metadata(text, rules, name)
+        self._check_network()
+
+    def _check_network(self) -> None:
+        size, actions = layout(self.rules).size, self.rules.num_actions
+        problem = (
+            f"{self.name} is damaged: its network must turn int8 {INPUT} [N, {size}] into"
+            f" float32 {OUTPUT} [N, {actions}]."
+        )
+        for games in (1, 2):
+            try:
+                scores = np.asarray(self.scores(np.zeros((games, size), np.int8)))
+            except Exception as error:
+                raise ValueError(f"{problem} ({error!s:.200})") from None
+            if (scores.shape, scores.dtype) != ((games, actions), np.float32):
+                raise ValueError(f"{problem} It gives {scores.dtype} {list(scores.shape)}.")
+
+    def scores(self, observations: Array) -> Array:
+        """[N, A] the network's output for [N, F] int8 observations."""
+        if len(observations) <= _ROWS_AT_ONCE:
+            scores: Array = self._session.run([OUTPUT], {INPUT: observations})[0]
+            return scores
+        starts = range(0, len(observations), _ROWS_AT_ONCE)
+        return np.concatenate([self.scores(observations[i : i + _ROWS_AT_ONCE]) for i in starts])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A session does not pickle, so a copy builds its own from the bytes.
+        return type(self), (self._data, self.rules, self.name, self.sample)
+
+    def __repr__(self) -> str:
+        return f"FileAgent({self.name!r}, {self.rules!r})"
+
+
+def load_bot_file(path: str | os.PathLike[str], rules: Rules, *, sample: bool = False) -> FileAgent:
+    """The bot in a ``.onnx`` file. Loading runs no code of the file's, and reads no other file."""
+    name = os.fspath(path)
+    if not os.path.isfile(name):
+        raise FileNotFoundError(f"There is no bot file {name!r:.200}. {_MAKE_ONE}")
+    if os.path.getsize(name) > MAX_BYTES:
+        raise ValueError(f"{name} is larger than a bot file may be, {MAX_BYTES >> 20} MiB.")
+    return FileAgent(Path(name).read_bytes(), rules, name, sample)
+
+
+def _session(data: bytes) -> Any:
+    options = onnxruntime.SessionOptions()
+    # With no pool of threads, none spins between moves and none is lost in a fork.
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 4
+    options.add_session_config_entry("session.load_model_format", "ONNX")
+    # ONNX lets a tensor name another file to read. Nothing can lie inside the null device.
+    options.add_session_config_entry(
+        "session.model_external_initializers_file_folder_path", os.devnull
+    )
+    return onnxruntime.InferenceSession(
+        data, options, providers=["CPUExecutionProvider"], enable_fallback=False
+    )
+
+
+def _checked_metadata(text: str, rules: Rules, name: str) -> dict[str, Any]:
+    try:
+        metadata: dict[str, Any] = json.loads(text)
+        version = metadata["format_version"]
+        if version == FORMAT_VERSION:
+            made_for, sees = Rules(**metadata["rules"]), metadata["observation_version"]
+    except (ValueError, TypeError, KeyError, RecursionError) as error:
+        raise ValueError(
+            f"{name} has damaged metadata ({type(error).__name__}: {error!s:.200}). {_MAKE_ONE}"
+        ) from None
+    if version != FORMAT_VERSION:
+        raise ValueError(
+            f"{name} has format version {version!r:.20}, but this release of sevens-env reads"
+            f" format version {FORMAT_VERSION}."
+        )
+    if made_for != rules:
+        raise ValueError(f"{name} was made for {made_for}, not for {rules}.")
+    if sees != OBSERVATION_VERSION:
+        raise ValueError(
+            f"{name} was made for observation version {sees!r:.20}, but this release of sevens-env"
+            f" gives observation version {OBSERVATION_VERSION}."
+        )
+    return metadata

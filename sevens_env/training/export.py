@@ -1,0 +1,145 @@
+"""`export`: a torch network or an SB3 model as a bot file."""
+
+import io
+import os
+import sys
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sevens_env.bots.files import INPUT, METADATA_KEY, OUTPUT, FileAgent, metadata_text
+from sevens_env.bots.rule_bots import RuleBot
+from sevens_env.cards import is_whole_number
+from sevens_env.engine.batch import Engine
+from sevens_env.engine.primitives import Array
+from sevens_env.rules import Rules, as_rules
+from sevens_env.support import atomic_path, require_extra
+
+require_extra("train", "torch", "onnx", "onnxscript")
+
+import onnx  # noqa: E402
+import torch  # noqa: E402
+
+from sevens_env.bots.torch_networks import Scorer, sb3_network  # noqa: E402
+
+# The oldest onnxruntime that we admit reads these.
+_OPSET, _IR_VERSION = 18, 10
+
+
+def export(
+    module: Any,
+    rules: Rules | str,
+    path: str | os.PathLike[str],
+    *,
+    recipe: Any = None,
+    seed: int | None = None,
+) -> Path:
+    """Write a bot file, once it has given the same scores as torch, and return its path.
+
+    Args:
+        module: An SB3 model, or a torch module that turns float observations [N, F] into scores:
+            [N, A], or [N, 9] for arm actions. It is left as it is.
+        rules: The rules that the bot plays.
+        path: The file, whose name ends in ``.onnx``. An existing one is replaced.
+        recipe: How it was trained, as anything that JSON can hold.
+        seed: The seed of its training.
+    """
+    rules = as_rules(rules)
+    if not os.fspath(path).lower().endswith(".onnx"):
+        raise ValueError(f"A bot file's name ends in .onnx, and {os.fspath(path)!r} does not.")
+    if seed is not None and not is_whole_number(seed):
+        raise TypeError(f"seed must be a whole number or None, not {seed!r:.60}.")
+    try:
+        metadata = metadata_text(rules, recipe, None if seed is None else int(seed))
+    except TypeError as error:
+        raise TypeError(f"recipe must be something that JSON can hold. {error}.") from None
+    scorer, observations = Scorer(_network(module, rules), rules), _positions(rules)
+
+    def checked_file(dynamo: bool) -> bytes:
+        data = _finished(_converted(scorer, observations[:2], dynamo), metadata)
+        _compare(scorer, FileAgent(data, rules, "The exported network"), observations)
+        return data
+
+    # Tracing takes a fraction of a second. Dynamo takes many, but knows more operations.
+    try:
+        data = checked_file(dynamo=False)
+    except Exception:
+        data = checked_file(dynamo=True)
+    final = Path(os.path.expanduser(path))
+    with atomic_path(final) as partial:
+        partial.write_bytes(data)
+    return final
+
+
+def _network(module: Any, rules: Rules) -> torch.nn.Module:
+    # An SB3 policy can only exist once SB3 is imported, and importing it takes seconds.
+    sb3 = sys.modules.get("stable_baselines3.common.policies")
+    if sb3 and isinstance(getattr(module, "policy", module), sb3.BasePolicy):
+        return sb3_network(module, rules)
+    if not isinstance(module, torch.nn.Module):
+        raise TypeError(f"export takes a torch.nn.Module or an SB3 model, not {module!r:.60}.")
+    return module
+
+
+def _positions(rules: Rules) -> Array:
+    """Observations from every stage of a few games."""
+    games, bot, seen = Engine(rules, 4, seed=0), RuleBot("easy", rules), []
+    for _ in range(48):
+        seen.append(games.observe())
+        games.step(bot.choose(games))
+    return np.concatenate(seen)
+
+
+def _converted(scorer: Scorer, example: Array, dynamo: bool) -> onnx.ModelProto:
+    inputs = (torch.from_numpy(example),)
+    common: dict[str, Any] = {"input_names": [INPUT], "output_names": [OUTPUT], "verbose": False}
+    common |= {"opset_version": _OPSET, "dynamo": dynamo}
+    # Both exporters warn of their own futures, and of risks that the comparison then tests.
+    with warnings.catch_warnings(action="ignore"):
+        if not dynamo:
+            buffer: Any = io.BytesIO()
+            axes = {name: {0: "games"} for name in (INPUT, OUTPUT)}
+            torch.onnx.export(scorer, inputs, buffer, dynamic_axes=axes, **common)
+            return onnx.load_from_string(buffer.getvalue())
+        try:
+            program: Any = torch.onnx.export(
+                scorer, inputs, dynamic_shapes=[{0: "games"}], **common
+            )
+        except torch.onnx.OnnxExporterError as error:
+            cause = str(error.__cause__ or error).strip().partition("\n")[0]
+            raise ValueError(f"torch cannot turn this network into ONNX: {cause}") from error
+    model: onnx.ModelProto = program.model_proto
+    return model
+
+
+def _finished(model: onnx.ModelProto, metadata: str) -> bytes:
+    _clear_notes(model)
+    model.ir_version = min(model.ir_version, _IR_VERSION)
+    model.metadata_props.add(key=METADATA_KEY, value=metadata)
+    return bytes(model.SerializeToString())
+
+
+def _clear_notes(message: Any) -> None:
+    """Drop the exporter's notes at every depth: its stack traces name this machine's paths."""
+    for field, value in message.ListFields():
+        if field.name in ("doc_string", "metadata_props"):
+            message.ClearField(field.name)
+        elif field.message_type is not None:
+            for part in [value] if hasattr(value, "ListFields") else value:
+                _clear_notes(part)
+
+
+def _compare(scorer: Scorer, bot: FileAgent, observations: Array) -> None:
+    for batch in (observations, observations[-1:]):
+        with torch.no_grad():
+            expected = scorer(torch.from_numpy(batch)).numpy()
+        if np.isnan(expected).any():
+            raise ValueError("This network's scores include NaN, so no bot file was written.")
+        scale = np.abs(expected[np.abs(expected) < 1e6]).max(initial=1.0)
+        if not np.allclose(bot.scores(batch), expected, rtol=1e-3, atol=1e-4 * scale):
+            raise ValueError(
+                "The exported network's scores differ from torch's, so no bot file was written."
+                " A network must not draw random numbers, or branch in Python on its input."
+            )
