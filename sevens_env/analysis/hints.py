@@ -1,0 +1,115 @@
+"""Hints: what playing a card would open for the other players."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sevens_env.cards import DECK, NUM_CARDS, Cards
+from sevens_env.engine.arms import next_beyond, opens
+from sevens_env.engine.batch import Engine
+from sevens_env.engine.bitsets import lowest_index
+from sevens_env.engine.layout import ABSENT, Offsets, layout, offsets_at
+from sevens_env.engine.primitives import (
+    Array,
+    Cells,
+    Kernel,
+    cells_at,
+    count,
+    each,
+    read_cards,
+    read_cell,
+    rule,
+    some,
+    where,
+)
+from sevens_env.engine.state import Flags, flag_words, flags_at
+from sevens_env.rules import Rules
+
+
+class Hints(NamedTuple):
+    """Hints for the playable cards in a hand. Every other card has False or 0."""
+
+    green: Array
+    """[N, 52] bool: the card opens nothing for anyone else."""
+    opens: Array
+    """[N, 52] int8: the cards that lie beyond it, up to the first that is the player's own."""
+    risk: Array
+    """[N, 52] float: the chance that another player holds a card that it makes playable."""
+
+
+def hints(games: Engine) -> Hints:
+    """Hints for each game's mover. A finished game has none."""
+    if not isinstance(games, Engine):
+        raise TypeError(
+            f"hints takes an Engine, not {type(games).__name__}. For an observation, use"
+            " decode(observation, rules).hints."
+        )
+    return observed_hints(games.rules, games.observe(), games.jit)
+
+
+def observed_hints(rules: Rules, observations: Array, jit: bool = True) -> Hints:
+    """Hints from C-ordered int8 observations, which is why they cannot tell of a hidden card."""
+    size = len(observations)
+    shape = size, NUM_CARDS
+    out = Hints(np.zeros(shape, np.bool_), np.zeros(shape, np.int8), np.zeros(shape))
+    words = flag_words(rules), layout(rules).words
+    _write_hints.run(size, *words, observations, np.arange(size), *out, jit=jit)
+    return out
+
+
+@rule
+def hinted_cards(rules: Flags, at: Offsets, seen: Cells) -> Cards:
+    """The playable cards in the hand, unless the game is over."""
+    movers = 0
+    for distance in range(rules.players):
+        movers = movers + read_cell(seen, at.turn + distance)
+    return where(movers != 0, read_cards(seen, at.hand) & read_cards(seen, at.playable), 0)
+
+
+@rule
+def unseen_and_unheld(rules: Flags, at: Offsets, seen: Cells) -> int:
+    """How many of the unseen cards are in no hand: the stock, and the others' discards."""
+    unheld = read_cell(seen, at.stock_size) if at.stock_size != ABSENT else 0
+    if at.discarded != ABSENT:
+        for distance in range(1, rules.players):
+            unheld = unheld + read_cell(seen, at.discarded + distance)
+    return unheld
+
+
+@rule
+def chance_held(cards: int, unseen: int, unheld: int) -> float:
+    """The chance that any of 0, 1 or 2 unseen cards is in a hand."""
+    misses = where(cards > 0, unheld, 1) * where(cards > 1, unheld - 1, 1)
+    ways = where(cards > 0, unseen, 1) * where(cards > 1, unseen - 1, 1)
+    return (ways - misses) / ways
+
+
+@Kernel
+def _write_hints(
+    start: int,
+    stop: int,
+    flags: Array,
+    offsets: Array,
+    observations: Array,
+    row_numbers: Array,
+    green: Array,
+    opened: Array,
+    risk: Array,
+) -> None:
+    rules, at = flags_at(flags, 0), offsets_at(offsets, 0)
+    for i in each(start, stop):
+        seen = cells_at(observations, i)
+        own, table = read_cards(seen, at.hand), read_cards(seen, at.table)
+        if at.discards != ABSENT:
+            own = own | read_cards(seen, at.discards)
+        unseen, unheld = DECK & ~own & ~table, unseen_and_unheld(rules, at, seen)
+        cards = hinted_cards(rules, at, seen)
+        while some(cards != 0):
+            card = cards & -cards
+            # Adding lets a game that has run out of cards leave its cells as they are.
+            cell = row_numbers[i], lowest_index(card) % NUM_CARDS
+            freed = count(next_beyond(card, table) & unseen)
+            green[cell] |= (card != 0) & (freed == 0)
+            opened[cell] += opens(card, own, table)
+            risk[cell] += chance_held(freed, count(unseen), unheld)
+            cards = cards ^ card

@@ -1,0 +1,62 @@
+"""`bot`: agents written as a function of a `View`."""
+
+import functools
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+
+from sevens_env.analysis.card_sets import CARDS
+from sevens_env.analysis.views import View
+from sevens_env.bots.agent import checked_batch
+from sevens_env.cards import JOKER, PASS
+from sevens_env.engine.action_names import action_id
+from sevens_env.engine.layout import layout
+from sevens_env.engine.primitives import Array
+from sevens_env.rules import Rules
+
+Choice: TypeAlias = Callable[[View, np.random.Generator], int | str]
+
+
+class CardBot:
+    """A function ``(view, rng) -> action`` that can be named as an agent in any game."""
+
+    def __init__(self, function: Choice) -> None:
+        if not callable(function):
+            raise TypeError(
+                f"bot decorates a function (view, rng) -> action, not {function!r:.60}."
+            )
+        functools.update_wrapper(self, function)
+        self.function = function
+        self.name = getattr(function, "__name__", type(function).__name__)
+
+    def __call__(self, view: View, rng: np.random.Generator) -> int | str:
+        return self.function(view, rng)
+
+    def for_rules(self, rules: Rules) -> "CardAgent":
+        """The `Agent` that plays these rules with the function."""
+        return CardAgent(self, rules)
+
+
+class CardAgent:
+    """A `CardBot` at one set of rules."""
+
+    def __init__(self, chooser: CardBot, rules: Rules) -> None:
+        self.chooser, self.name, self.rules = chooser, chooser.name, rules
+
+    def act(self, observations: Array, masks: Array, rng: np.random.Generator) -> Array:
+        """Ask the function about each game in which it is to move, and pass in the others."""
+        parts = layout(self.rules)
+        observations, masks = checked_batch(observations, masks, self.rules, parts.size)
+        actions = np.full(len(masks), PASS, np.int64)
+        for index in observations[:, parts.parts["turn"].start].nonzero()[0].tolist():
+            view = View(observations[index].copy(), self.rules, masks[index].copy())
+            choice = self.chooser(view, rng)
+            # The Joker's id is also the pass's, and a bot that picked the card meant no pass.
+            actions[index] = action_id("Joker" if choice is CARDS[JOKER] else choice, self.rules)
+        return actions
+
+
+def bot(function: Choice) -> CardBot:
+    """Make an agent of ``function(view, rng)``, which returns an action's id or its name."""
+    return CardBot(function)

@@ -1,0 +1,34 @@
+"""Reading an action that is given by id or in words: the reverse of `action_name`."""
+
+import re
+from typing import Any
+
+from sevens_env.cards import JOKER, PASS, SPECIAL, card, is_whole_number
+from sevens_env.rules import Rules
+
+_DISCARD = re.compile(r"discard\s+(\S+)")
+_WITH_JOKER = re.compile(r"(\S+)\s+with\s+(?:the\s+)?joker")
+
+
+def action_id(action: Any, rules: Rules) -> int:
+    """The id of an action given by id, or as ``6S``, ``pass``, ``discard KC`` and so on."""
+    has_special = rules.num_actions > SPECIAL
+    if is_whole_number(action) and 0 <= action < rules.num_actions:
+        return int(action)
+    if isinstance(action, str):
+        words = action.strip().lower()
+        if words == "pass":
+            return PASS
+        pattern = _DISCARD if rules.preset.discards else _WITH_JOKER
+        special = pattern.fullmatch(words) if has_special else None
+        try:
+            named = card(special[1] if special else words)
+        except ValueError:
+            named = JOKER
+        if named != JOKER:
+            return named + SPECIAL * bool(special)
+    example = "'discard KC'" if rules.preset.discards else "'4H with the Joker'"
+    raise ValueError(
+        f"{action!r:.60} is not an action of {rules.game}. Give an id from 0 to"
+        f" {rules.num_actions - 1}, a card such as '6S', {f'{example}, ' * has_special}or 'pass'."
+    )
