@@ -1,0 +1,100 @@
+"""`PerfectAgent`: the solver as a player of two-player Bieqi Classic."""
+
+import numpy as np
+
+from sevens_env.analysis.solver import (
+    SLOTS,
+    Duel,
+    action_of,
+    after,
+    card_in_slot,
+    is_over,
+    move_value,
+    require_solvable,
+    survey,
+    value,
+)
+from sevens_env.bots.agent import checked_batch
+from sevens_env.cards import DECK
+from sevens_env.engine.chance import branch
+from sevens_env.engine.layout import layout, offsets_at
+from sevens_env.engine.primitives import (
+    Array,
+    Kernel,
+    cells_at,
+    each,
+    read_cards,
+    read_cell,
+    rule,
+)
+from sevens_env.rules import Rules
+
+# These rules only ever run fused, one game at a time, so they may branch on its data.
+
+_WHOLE = 2520  # every number of replies, from 1 to 9, divides it
+
+
+@rule
+def room_to_go_wrong(duel: Duel) -> int:
+    """The share, out of `_WHOLE`, of the mover's legal moves that throw away their result."""
+    if is_over(duel):
+        return 0
+    result, moves, mistakes = value(duel), 0, 0
+    for slot in range(SLOTS):
+        card = card_in_slot(duel, slot)
+        if card or slot == SLOTS - 1:
+            moves += 1
+            mistakes += move_value(duel, card) < result
+    return _WHOLE * mistakes // moves
+
+
+@rule
+def best_action(duel: Duel, bits: int) -> int:
+    """Of the moves that keep the result, the one after which most replies are mistakes.
+
+    Ties go to the better margin, then to a card over the pass, then to chance.
+    """
+    result, best, highest = value(duel), 0, -1
+    for slot in range(SLOTS):
+        card = card_in_slot(duel, slot)
+        if (card or slot == SLOTS - 1) and move_value(duel, card) == result:
+            reply = after(duel, card)
+            merit = 128 * room_to_go_wrong(reply) + 64 - survey(reply)[0]
+            merit = ((2 * merit + (card != 0)) << 32) + (branch(bits, slot) & 0xFFFFFFFF)
+            if merit > highest:
+                best, highest = card, merit
+    return action_of(best)
+
+
+@Kernel
+def _act(
+    start: int, stop: int, offsets: Array, observations: Array, bits_then_actions: Array
+) -> None:
+    at = offsets_at(offsets, 0)
+    for i in each(start, stop):
+        seen = cells_at(observations, i)
+        mine = read_cards(seen, at.hand)
+        theirs = DECK & ~mine & ~read_cards(seen, at.table)
+        duel = Duel(mine, theirs, read_cell(seen, at.pass_run))
+        in_play = read_cell(seen, at.turn)
+        bits_then_actions[i] = best_action(duel, bits_then_actions[i]) if in_play else action_of(0)
+
+
+class PerfectAgent:
+    """Never throws away a result, and leaves the opponent the most room to do so."""
+
+    name = "perfect"
+
+    def __init__(self, rules: Rules) -> None:
+        require_solvable(rules, "The 'perfect' bot")
+        self.rules, self._layout = rules, layout(rules)
+
+    def act(self, observations: Array, masks: Array, rng: np.random.Generator) -> Array:
+        """[N] actions for a batch of observations and masks."""
+        observations, masks = checked_batch(observations, masks, self.rules, self._layout.size)
+        out = rng.integers(-(1 << 63), 1 << 63, len(masks))
+        _act.fused(0, len(masks), self._layout.words, observations, out)
+        return out
+
+    def __repr__(self) -> str:
+        return f"PerfectAgent({self.rules!r})"
