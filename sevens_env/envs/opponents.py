@@ -1,12 +1,14 @@
-"""From the ``opponent`` and ``seat`` arguments to lineups."""
+"""From the ``opponent``, ``seat`` and ``bots`` arguments to lineups."""
 
 import math
 from collections.abc import Mapping
 from numbers import Real
+from typing import Any
 
 from sevens_env.bots.agent import agent_name
 from sevens_env.bots.loading import AgentSpec, load_agent
 from sevens_env.bots.seating import Lineup
+from sevens_env.cards import is_whole_number
 from sevens_env.engine.batch import checked_count
 from sevens_env.rules import Rules
 
@@ -41,3 +43,24 @@ def _lineup(opponent: AgentSpec, rules: Rules, seat: int | None, weight: float) 
     agents = [load_agent(spec, rules) for spec in specs]
     names = (s if isinstance(s, str) else agent_name(a) for s, a in zip(specs, agents, strict=True))
     return Lineup([None, *(agents if listed else agents * others)], seat, weight, ", ".join(names))
+
+
+def player_name(seat: int) -> str:
+    """A seat's name in PettingZoo."""
+    return f"player_{seat}"
+
+
+def bot_lineups(bots: Mapping[Any, AgentSpec] | None, rules: Rules) -> list[Lineup]:
+    """The one lineup for ``{seat: agent}``, counted from the first seat that has no bot."""
+    if not isinstance(bots, Mapping | None):
+        raise TypeError(f"bots is a dict such as {{1: 'hard'}}, not {bots!r:.60}.")
+    names = [player_name(seat) for seat in range(rules.players)]
+    specs = {player_name(s) if is_whole_number(s) else s: bot for s, bot in (bots or {}).items()}
+    if not set(specs) < set(names) or len(specs) != len(bots or {}):
+        raise ValueError(
+            f"bots may have any but not all of the seats 0 to {rules.players - 1}, each once, by"
+            f" number or as {names[0]!r}, not {list(bots or {})}."
+        )
+    agents = [load_agent(specs[name], rules) if name in specs else None for name in names]
+    first = agents.index(None)
+    return [Lineup(agents[first:] + agents[:first], first)]

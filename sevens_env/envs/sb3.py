@@ -7,7 +7,6 @@ import gymnasium
 import numpy as np
 from gymnasium.vector import AutoresetMode
 
-from sevens_env.engine import kernels
 from sevens_env.engine.primitives import Array
 from sevens_env.envs.vector import SevensVectorEnv
 from sevens_env.rules import Rules
@@ -21,6 +20,8 @@ from stable_baselines3.common.vec_env.base_vec_env import (  # noqa: E402
     VecEnvStepReturn,
 )
 
+_ROW_BY_ROW = ("action_masks", "observe", "state")
+
 
 class SevensVecEnv(VecEnv):
     """SB3's view of a `SevensVectorEnv` that deals a game again in the step in which it ends.
@@ -32,6 +33,7 @@ class SevensVecEnv(VecEnv):
         self.envs, self.rules = envs, envs.rules
         self._next_seed: int | None = None
         super().__init__(envs.num_envs, envs.single_observation_space, envs.single_action_space)
+        self.metadata["render_fps"] = envs.metadata["render_fps"]
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
         """Seed the next `reset`. Unlike ``seed + i``, this shares no deal with the next seed."""
@@ -39,9 +41,12 @@ class SevensVecEnv(VecEnv):
         return [seed] * self.num_envs
 
     def reset(self) -> Array:
-        """Deal every game: at random, or as a ``"deal"`` given to `set_options` says."""
-        deals = [options["deal"] for options in self._options if "deal" in options]
-        observations, _ = self.envs.reset(seed=self._next_seed, options={"deals": deals or None})
+        """Deal every game: at random, or as a "deal" or "position" given to `set_options` says."""
+        starts = {
+            f"{key}s": [options[key] for options in self._options if key in options] or None
+            for key in ("deal", "position")
+        }
+        observations, _ = self.envs.reset(seed=self._next_seed, options=starts)
         self._next_seed = None
         self._reset_options()
         return observations
@@ -55,8 +60,9 @@ class SevensVecEnv(VecEnv):
         rewards, dones, endings = self.envs.play(self._actions)
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
         if endings:
-            columns = {key: values.tolist() for key, values in endings.info.items()}
-            columns["terminal_observation"] = list(endings.games.view_of(kernels.LEARNER))
+            facts = endings.seating | endings.results
+            columns: dict[str, Any] = {key: values.tolist() for key, values in facts.items()}
+            columns["terminal_observation"] = endings.observations
             columns["TimeLimit.truncated"] = [False] * len(endings.indices)
             for key, values in columns.items():
                 for index, value in zip(endings.indices.tolist(), values, strict=True):
@@ -79,6 +85,8 @@ class SevensVecEnv(VecEnv):
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> Any:
         """Call a method once for the batch, and give each game its row or the whole result."""
+        if method_name not in _ROW_BY_ROW:
+            self._require_whole_batch(indices)
         result = getattr(self.envs, method_name)(*args, **kwargs)
         if not isinstance(result, np.ndarray):
             return [result for _ in self._get_indices(indices)]
@@ -91,9 +99,20 @@ class SevensVecEnv(VecEnv):
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
         """Set the batch's attribute."""
-        if indices is not None:
-            raise ValueError("The games of one batch share their attributes: leave out indices.")
+        self._require_whole_batch(indices)
         setattr(self.envs, attr_name, value)
+
+    def _require_whole_batch(self, indices: VecEnvIndices) -> None:
+        if indices is not None and set(self._get_indices(indices)) != set(range(self.num_envs)):
+            raise ValueError(
+                "The games of one batch share their attributes and methods: leave out indices."
+            )
+
+    def get_images(self) -> Sequence[Array | None]:
+        """A picture of each game, where ``render_mode`` is "rgb_array"."""
+        return (
+            list(self.envs.render()) if self.render_mode == "rgb_array" else [None] * self.num_envs
+        )
 
     def env_is_wrapped(
         self, wrapper_class: type[gymnasium.Wrapper[Any, Any, Any, Any]], indices: Any = None

@@ -7,28 +7,29 @@ import numpy as np
 from gymnasium import spaces
 
 from sevens_env.bots.loading import AgentSpec
-from sevens_env.bots.seating import Seating
 from sevens_env.bots.turns import NOBODY
 from sevens_env.engine import kernels
-from sevens_env.engine.batch import Engine
 from sevens_env.engine.primitives import Array
-from sevens_env.engine.state import game_at, player_at
-from sevens_env.envs.common import IllegalActions, checked_action, observation_box
+from sevens_env.engine.state import game_at
+from sevens_env.envs.base import TableEnv, starts
+from sevens_env.envs.common import checked_action, observation_box
 from sevens_env.envs.opponents import DEFAULT_OPPONENT, opponent_lineups
-from sevens_env.rules import Rules, as_rules
+from sevens_env.envs.rendering.renderer import RENDER_METADATA
+from sevens_env.rules import Rules
 
 
-class SevensEnv(gymnasium.Env[Array, int]):
-    """Any of the games, for one learner.
+class SevensEnv(TableEnv, gymnasium.Env[Array, int]):
+    """Any of the games, or the match, for one learner.
 
     Args:
-        game: A game's name, or `Rules`.
+        game: A game's name, `Rules`, or "match".
         opponent: One agent for all other seats, a list in turn order from the learner, or
             ``{agent: weight}`` to draw from at each deal.
         seat: The learner's seat. ``None`` draws it at each deal.
-        illegal: "forfeit" ends the game with -1, and "raise" raises.
-        options: The game's options, such as ``players=3``.
+        arguments: Those of `TableEnv`, among them the game's options, such as ``players=3``.
     """
+
+    metadata = RENDER_METADATA
 
     def __init__(
         self,
@@ -36,17 +37,13 @@ class SevensEnv(gymnasium.Env[Array, int]):
         *,
         opponent: AgentSpec = DEFAULT_OPPONENT,
         seat: int | None = None,
-        illegal: str = "forfeit",
-        render_mode: str | None = None,
-        jit: bool = True,
-        **options: Any,
+        **arguments: Any,
     ) -> None:
-        self.rules = as_rules(game, **options)
-        self.render_mode = render_mode
-        self._fixed_seat, self._illegal = seat, IllegalActions(illegal)
-        self.games = Engine(self.rules, jit=jit)
-        self.seating = Seating(self.games, opponent_lineups(opponent, self.rules, seat))
-        self.observation_space = observation_box(self.games.layout)
+        super().__init__(
+            game, 1, lambda rules: opponent_lineups(opponent, rules, seat), **arguments
+        )
+        self._fixed_seat = seat
+        self.observation_space = observation_box(self.layout)
         self.action_space = spaces.Discrete(self.rules.num_actions)  # type: ignore[assignment]
         self._needs_reset = True
 
@@ -57,27 +54,29 @@ class SevensEnv(gymnasium.Env[Array, int]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
-        """Deal, at random or as ``options["deal"]`` says, and play up to the learner's turn."""
-        deal = (options or {}).get("deal")
-        self.seating.reset(deals=None if deal is None else [deal], seed=seed)
+        """Deal, or take the options' "deal" or "position", and play up to the learner's turn."""
+        self.seating.deal(None, seed, starts(options))
         super().reset(seed=None if seed is None else int(seed))
         game = game_at(self.games.rows, 0)
         self.seat, self._opponent = int(game.learner), self.seating.lineups[game.lineup].name
         self._needs_reset = False
-        return self.games.view_of(kernels.LEARNER)[0], self._info()
+        if self.render_mode == "human":
+            self.render()
+        return self.seating.view_of(kernels.LEARNER)[0], self._info()
 
     def step(self, action: int) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         """Make the learner's move, and play up to its next turn or the end of the game."""
         if self._needs_reset:
             raise gymnasium.error.ResetNeeded("There is no game in play: call reset() first.")
         self.seating.step(np.array([checked_action(action, self.rules)]), self._illegal.forfeit)
-        observation, info = self.games.view_of(kernels.LEARNER)[0], self._info()
+        observation, info = self.seating.view_of(kernels.LEARNER)[0], self._info()
+        if self.render_mode == "human":
+            self.render()
         if self.seating.next_up[0] != NOBODY:
             return observation, 0.0, False, False, info
         self._needs_reset = True
-        game = game_at(self.games.rows, 0)
-        info["place"] = int(player_at(game, self.seat).place)
-        info["illegal_action"] = bool(game.forfeited)
+        self.seating.record(self.games)
+        info |= {key: value.item() for key, value in self.seating.results(0, self.seat).items()}
         if info["illegal_action"]:
             self._illegal.warn_once()
         return observation, float(self.seating.rewards[0]), True, False, info
@@ -92,4 +91,4 @@ class SevensEnv(gymnasium.Env[Array, int]):
 
     def state(self) -> Array:
         """For a privileged critic: the learner's observation, followed by every hidden card."""
-        return self.games.view_of(kernels.LEARNER, privileged=True)[0]  # type: ignore[no-any-return]
+        return self.seating.view_of(kernels.LEARNER, privileged=True)[0]  # type: ignore[no-any-return]

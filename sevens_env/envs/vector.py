@@ -11,14 +11,16 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike
 
 from sevens_env.bots.loading import AgentSpec
-from sevens_env.bots.seating import Seating
+from sevens_env.cards import is_whole_number
 from sevens_env.engine import kernels
 from sevens_env.engine.batch import Engine
-from sevens_env.engine.primitives import Array, as_field
-from sevens_env.engine.state import game_at, player_at
-from sevens_env.envs.common import IllegalActions, observation_box
+from sevens_env.engine.primitives import Array
+from sevens_env.engine.state import game_at
+from sevens_env.envs.base import TableEnv, starts
+from sevens_env.envs.common import observation_box
 from sevens_env.envs.opponents import DEFAULT_OPPONENT, opponent_lineups
-from sevens_env.rules import Rules, as_rules
+from sevens_env.envs.rendering.renderer import RENDER_METADATA
+from sevens_env.rules import Rules
 
 
 class Endings(NamedTuple):
@@ -27,12 +29,18 @@ class Endings(NamedTuple):
     indices: Array
     games: Engine
     """A copy of those games, as they ended."""
-    info: dict[str, Array]
-    """Their seats, opponents, places and illegal actions."""
+    results: dict[str, Array]
+    """Their learners' places and illegal actions."""
+    seating: dict[str, Array]
+    """Their seats and opponents."""
+    observations: Array | None
+    """What their learners saw last, if the games have been dealt again since."""
 
 
-class SevensVectorEnv(VectorEnv[Array, Array, Array]):
+class SevensVectorEnv(TableEnv, VectorEnv[Array, Array, Array]):
     """`num_envs` games, each with one learner. The other arguments are those of `SevensEnv`."""
+
+    metadata = RENDER_METADATA
 
     def __init__(
         self,
@@ -41,22 +49,16 @@ class SevensVectorEnv(VectorEnv[Array, Array, Array]):
         *,
         opponent: AgentSpec = DEFAULT_OPPONENT,
         seat: int | None = None,
-        illegal: str = "forfeit",
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
-        render_mode: str | None = None,
-        jit: bool = True,
-        threads: int | None = None,
-        **options: Any,
+        **arguments: Any,
     ) -> None:
-        self.rules = as_rules(game, **options)
-        self.render_mode = render_mode
         self.autoreset_mode = _checked_mode(autoreset_mode)
         self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
-        self._fixed_seat, self._illegal = seat, IllegalActions(illegal)
-        self.games = Engine(self.rules, num_envs, jit=jit, threads=threads)
-        self.seating = Seating(self.games, opponent_lineups(opponent, self.rules, seat))
-        self.num_envs = self.games.num_games
-        self.single_observation_space = observation_box(self.games.layout)
+        super().__init__(
+            game, num_envs, lambda rules: opponent_lineups(opponent, rules, seat), **arguments
+        )
+        self._fixed_seat, self.num_envs = seat, self.games.num_games
+        self.single_observation_space = observation_box(self.layout)
         self.single_action_space = spaces.Discrete(self.rules.num_actions)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
@@ -79,19 +81,18 @@ class SevensVectorEnv(VectorEnv[Array, Array, Array]):
         """Deal every game, or those of ``options["reset_mask"]``.
 
         ``options["deals"]`` gives a deal for each of them, and ``options["deal"]`` one for all.
+        So do ``"positions"`` and ``"position"``.
         """
-        options = options or {}
-        selected = self.games.selection(options.get("reset_mask"))
+        selected = self.games.selection((options or {}).get("reset_mask"))
         if not self._started and not selected.all():
             raise gymnasium.error.ResetNeeded("The first reset() must deal every game.")
-        deals = options.get("deals")
-        if options.get("deal") is not None:
-            deals = [options["deal"]] * int(selected.sum())
-        self.seating.reset(selected, deals=deals, seed=seed)
-        if isinstance(seed, int):
-            super().reset(seed=seed)
+        self.seating.deal(selected, seed, starts(options, int(selected.sum())))
+        if is_whole_number(seed):
+            super().reset(seed=int(seed))  # type: ignore[arg-type]
         self._started = True
         self._note_deals(np.flatnonzero(selected))
+        if self.render_mode == "human":
+            self.render()
         return self.observe(), self._info(selected)
 
     def _note_deals(self, indices: Array) -> None:
@@ -104,15 +105,14 @@ class SevensVectorEnv(VectorEnv[Array, Array, Array]):
         """Make each learner's move, and play up to its next turn or the end of its game."""
         rewards, terminated, endings = self.play(actions)
         info = self._info(np.ones(self.num_envs, np.bool_))
-        if endings and self.autoreset_mode is AutoresetMode.SAME_STEP:
-            final = np.fromiter(endings.games.view_of(kernels.LEARNER), object)
+        if endings and endings.observations is not None:
+            final = np.fromiter(endings.observations, object)
             masks = {"action_mask": endings.games.masks().view(np.int8)}
             info |= self._spread({"final_obs": final}, terminated)
-            info["final_info"] = self._spread(masks | endings.info, terminated)
+            info["final_info"] = self._spread(masks | endings.seating | endings.results, terminated)
             info["_final_info"] = terminated.copy()
         elif endings:
-            results = {key: endings.info[key] for key in ("place", "illegal_action")}
-            info |= self._spread(results, terminated)
+            info |= self._spread(endings.results, terminated)
         return self.observe(), rewards, terminated, np.zeros(self.num_envs, np.bool_), info
 
     def play(self, actions: ArrayLike) -> tuple[Array, Array, Endings | None]:
@@ -132,29 +132,34 @@ class SevensVectorEnv(VectorEnv[Array, Array, Array]):
                 if endings:
                     self.seating.reset(terminated)
                     self._note_deals(endings.indices)
-            return rewards, terminated, endings
-
-        self.seating.play(moves, self._ended if len(waiting) else None)
-        rewards, terminated = self.seating.rewards.copy(), self.seating.done
-        if len(waiting):
-            # A game that is over before the learner's first turn gives its result a step later.
-            rewards[waiting], terminated[waiting] = 0.0, False
-            self._note_deals(waiting)
-        self._ended = terminated.copy()
-        return rewards, terminated, self._endings(terminated)
+        else:
+            self.seating.play(moves, self._ended if len(waiting) else None)
+            rewards, terminated = self.seating.rewards.copy(), self.seating.done
+            if len(waiting):
+                # A game that is over before the learner's first turn gives its result a step later.
+                rewards[waiting], terminated[waiting] = 0.0, False
+                self._note_deals(waiting)
+            self._ended = terminated.copy()
+            endings = self._endings(terminated)
+        if endings:
+            self.seating.record(endings.games)
+        if self.render_mode == "human":
+            self.render()
+        return rewards, terminated, endings
 
     def _endings(self, terminated: Array) -> Endings | None:
         (indices,) = terminated.nonzero()
         if not len(indices):
             return None
         games, seats = self.games.take(indices), self._seats[indices]
-        game = game_at(games.rows, slice(None))
-        illegal = np.not_equal(game.forfeited, 0)
-        if illegal.any():
+        results = self.seating.results(indices, seats)
+        if results["illegal_action"].any():
             self._illegal.warn_once()
-        info = {"seat": seats, "opponent": self._opponents[indices], "illegal_action": illegal}
-        info["place"] = np.asarray(player_at(game, as_field(seats)).place)
-        return Endings(indices, games, info)
+        last_seen = None
+        if self.autoreset_mode is AutoresetMode.SAME_STEP:
+            last_seen = self.seating.last_view_of(kernels.LEARNER, games, indices)
+        seating = {"seat": seats, "opponent": self._opponents[indices]}
+        return Endings(indices, games, results, seating, last_seen)
 
     def _info(self, present: Array) -> dict[str, Any]:
         info = {
@@ -175,7 +180,7 @@ class SevensVectorEnv(VectorEnv[Array, Array, Array]):
 
     def observe(self) -> Array:
         """[N, F] what each learner sees."""
-        return self.games.view_of(kernels.LEARNER)
+        return self.seating.view_of(kernels.LEARNER)
 
     def action_masks(self) -> Array:
         """[N, A] bool: each learner's legal actions."""
@@ -183,7 +188,18 @@ class SevensVectorEnv(VectorEnv[Array, Array, Array]):
 
     def state(self) -> Array:
         """[N, S] for a privileged critic: `observe`, followed by every hidden card."""
-        return self.games.view_of(kernels.LEARNER, privileged=True)
+        return self.seating.view_of(kernels.LEARNER, privileged=True)
+
+    def render(self) -> Any:
+        """A frame for each game. In "human" mode the first game is printed."""
+        if self.render_mode in (None, "human"):
+            return super().render()
+        return tuple(self._renderer.render(self.seating, index) for index in range(self.num_envs))
+
+    def close(self, **kwargs: Any) -> None:
+        """Close the file of records, if there is one."""
+        super().close()
+        self.closed = True
 
 
 def _checked_mode(mode: AutoresetMode | str) -> AutoresetMode:

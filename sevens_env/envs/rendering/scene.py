@@ -1,5 +1,6 @@
 """What there is to draw. A card that the viewer may not see never gets this far."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from sevens_env.cards import DECK, SPECIAL, THE_JOKER, action_name, cards_in
@@ -7,7 +8,9 @@ from sevens_env.engine.batch import Engine, checked_count
 from sevens_env.engine.state import Player, game_at, player_at
 from sevens_env.engine.step import USED_SPECIAL
 from sevens_env.rules import Rules
+from sevens_env.support import printable
 
+_NAME_LENGTH = 16
 _ORDINALS = {1: "1st", 2: "2nd", 3: "3rd"}
 
 
@@ -51,8 +54,13 @@ class Scene(NamedTuple):
     viewer: int | None
 
 
-def read_scene(games: Engine, index: int = 0, seat: int | None = None) -> Scene:
-    """One game of a batch as this seat sees it or, with ``None``, with every hand open."""
+def read_scene(
+    games: Engine, index: int = 0, seat: int | None = None, names: Sequence[str | None] = ()
+) -> Scene:
+    """One game of a batch as this seat sees it or, with ``None``, with every hand open.
+
+    `names` says who sits in each seat.
+    """
     rules = games.rules
     game = game_at(games.rows, checked_count("index", index, 0, games.num_games - 1))
     viewer = None if seat is None else checked_count("seat", seat, 0, rules.players - 1)
@@ -61,6 +69,9 @@ def read_scene(games: Engine, index: int = 0, seat: int | None = None) -> Scene:
         _seat(rules, player_at(game, at), at, viewer, bool(game.joker_seen), at == mover)
         for at in range(rules.players)
     ]
+    for at, name in enumerate(names):
+        if name:
+            seats[at] = seats[at]._replace(name=f"Seat {at} ({printable(name):.{_NAME_LENGTH}})")
     ending = f"Seat {game.seat} moved illegally" if game.forfeited else "Game over"
     return Scene(
         title=rules.preset.title,

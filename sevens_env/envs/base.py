@@ -1,0 +1,112 @@
+"""`TableEnv`: the arguments and attributes that every environment has."""
+
+import os
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import cloudpickle
+
+from sevens_env.bots.seating import Lineup
+from sevens_env.engine.batch import Engine
+from sevens_env.engine.match import MATCH, ROUND_GAME
+from sevens_env.envs.common import IllegalActions, observation_box
+from sevens_env.envs.match import MatchTable
+from sevens_env.envs.rendering.renderer import Renderer
+from sevens_env.envs.table import Table
+from sevens_env.rules import GAMES, Rules, as_rules
+
+_MATCH_OPTIONS = ("rounds", "clock")
+
+
+class TableEnv:
+    """Sets up a `Table`, and shows it.
+
+    Args:
+        game: A game's name, `Rules`, or "match".
+        num_games: The size of the batch.
+        lineups: Says who sits where, once the rules are known.
+        illegal: "forfeit" ends the episode with -1, and "raise" raises.
+        render_mode: "ansi", "rgb_array" or "human".
+        render_view: "own" hides what the learner cannot see, "open" shows every card, and a
+            seat's number shows what that seat sees.
+        record: A file to which each finished game is added.
+        jit, threads: As for `Engine`.
+        options: The game's options, such as ``players=3``, and those of a `MatchTable`.
+    """
+
+    render_mode: str | None
+    spec: Any = None
+
+    def __init__(
+        self,
+        game: Rules | str,
+        num_games: int,
+        lineups: Callable[[Rules], list[Lineup]],
+        /,
+        *,
+        illegal: str = "forfeit",
+        render_mode: str | None = None,
+        render_view: str | int = "own",
+        record: str | os.PathLike[str] | None = None,
+        jit: bool = True,
+        threads: int | None = None,
+        **options: Any,
+    ) -> None:
+        self.rules, match_options = _rules_and_match_options(game, options)
+        self._illegal = IllegalActions(illegal)
+        self._renderer = Renderer(render_mode, render_view, self.rules.players)
+        self.render_mode = render_mode
+        games = Engine(self.rules, num_games, jit=jit, threads=threads, history=record is not None)
+        kind = MatchTable if game == MATCH else Table
+        self.seating = kind(games, lineups(self.rules), record, **match_options)
+        self.layout, self.state_layout = self.seating.layout(), self.seating.layout(True)
+        self.state_space = observation_box(self.state_layout)
+
+    @property
+    def games(self) -> Engine:
+        """The engine behind the environment, with every hidden card."""
+        return self.seating.games
+
+    def render(self) -> Any:
+        """The table as text or as a picture. In "human" mode it is printed."""
+        return self._renderer.render(self.seating, 0)
+
+    def close(self) -> None:
+        """Close the file of records, if there is one."""
+        self.seating.close()
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Gymnasium's spec keeps the arguments, and plain pickle would refuse a lambda among them.
+        return vars(self) | {"spec": cloudpickle.dumps(self.spec)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, spec=cloudpickle.loads(state["spec"]))
+
+
+def _rules_and_match_options(
+    game: Rules | str, options: dict[str, Any]
+) -> tuple[Rules, dict[str, Any]]:
+    if isinstance(game, Rules) or game in GAMES:
+        return as_rules(game, **options), {}
+    if game != MATCH:
+        raise ValueError(f"Unknown game {game!r}. The games are {', '.join(GAMES)} and {MATCH}.")
+    known = [*Rules(ROUND_GAME).options, *_MATCH_OPTIONS]
+    if unknown := [name for name in options if name not in known]:
+        raise ValueError(
+            f"{MATCH} has no option {unknown[0]!r}. Its options are {', '.join(known)}."
+        )
+    own = {name: options.pop(name) for name in _MATCH_OPTIONS if name in options}
+    return Rules(ROUND_GAME, **options), own
+
+
+def starts(options: Mapping[str, Any] | None, num_games: int = 1) -> dict[str, Any]:
+    """The ``deals`` or ``positions`` for `Engine.reset` that the options of a reset give."""
+    given: dict[str, Any] = {}
+    if not options:
+        return given
+    for one, several in ("deal", "deals"), ("position", "positions"):
+        if options.get(one) is not None:
+            given[several] = [options[one]] * num_games
+        elif options.get(several) is not None:
+            given[several] = options[several]
+    return given

@@ -1,0 +1,213 @@
+"""The games as PettingZoo environments, turn by turn or in parallel."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import AECEnv, ParallelEnv
+
+from sevens_env.bots.loading import AgentSpec
+from sevens_env.bots.turns import NOBODY
+from sevens_env.cards import PASS
+from sevens_env.engine.primitives import Array
+from sevens_env.envs.base import TableEnv, starts
+from sevens_env.envs.common import checked_action, observation_box
+from sevens_env.envs.opponents import bot_lineups, player_name
+from sevens_env.envs.rendering.renderer import RENDER_METADATA
+from sevens_env.rules import Rules
+
+Observation = dict[str, Array]
+Infos = dict[str, dict[str, Any]]
+
+
+class _SeatsEnv(TableEnv):
+    """One game, with an agent for each seat that no bot has. All stay until it ends.
+
+    Args:
+        game: A game's name, `Rules`, or "match".
+        bots: ``{seat: agent}``, with a seat given as ``1`` or as ``"player_1"``.
+        observation_key: What the observation is called beside "action_mask".
+        arguments: Those of `TableEnv`, among them the game's options, such as ``players=3``.
+    """
+
+    metadata = RENDER_METADATA
+
+    def __init__(
+        self,
+        game: Rules | str = "bieqi",
+        *,
+        bots: Mapping[Any, AgentSpec] | None = None,
+        observation_key: str = "observation",
+        **arguments: Any,
+    ) -> None:
+        if observation_key not in ("observation", "observations"):
+            raise ValueError(
+                f"observation_key must be 'observation' or 'observations', not {observation_key!r}."
+            )
+        super().__init__(game, 1, lambda rules: bot_lineups(bots, rules), **arguments)
+        name = game if isinstance(game, str) else game.game
+        self.metadata = {**self.metadata, "name": f"{name}_v0", "is_parallelizable": False}
+        self._key, self._num_actions = observation_key, self.rules.num_actions
+        (lineup,) = self.seating.lineups
+        seats = enumerate(lineup.agents, lineup.first or 0)
+        self._seats = {player_name(seat): seat for seat, bot in seats if bot is None}
+        self._names = [player_name(seat) for seat in range(self.rules.players)]
+        self.possible_agents = list(self._seats)
+        self.agents: list[str] = []
+        self.action_spaces = {agent: spaces.Discrete(self._num_actions) for agent in self._seats}
+        self.observation_spaces = {agent: self._observation_space() for agent in self._seats}
+        self._mover: str | None = None
+        self._move = np.zeros(1, np.int64)
+
+    def _observation_space(self) -> spaces.Dict:
+        mask = spaces.Box(0, 1, (self._num_actions,), np.int8)
+        return spaces.Dict({self._key: observation_box(self.layout), "action_mask": mask})
+
+    def observation_space(self, agent: str) -> spaces.Dict:
+        """The agent's observation space, which is the same object on every call."""
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        """The agent's action space, which is the same object on every call."""
+        return self.action_spaces[agent]
+
+    def state(self) -> Array:
+        """For a centralised critic: seat 0's observation, followed by every hidden card."""
+        return self.seating.view_of(0, privileged=True)[0]  # type: ignore[no-any-return]
+
+    def _deal(self, seed: int | None, options: dict[str, Any] | None) -> None:
+        self.seating.deal(None, seed, starts(options))
+        self.agents = self.possible_agents.copy()
+        self._blank_info = {k: type(v.item())() for k, v in self.seating.results(0, 0).items()}
+        self._note_turn()
+        # If the bots end the game before any agent moves, the first agent's pass gives the result.
+        self._mover = self._mover or self.agents[0]
+
+    def _play(self, action: Any) -> None:
+        """Make the mover's move, and let the bots answer. `_mover` is then ``None`` at the end."""
+        action, seating = checked_action(action, self.rules), self.seating
+        # Most moves need no vetting, as the mask is at hand.
+        if self._mask[action] and seating.next_up[0] != NOBODY:
+            self._move[0] = action
+            seating.play(self._move)
+        else:
+            seating.step([action], self._illegal.forfeit)
+        self._note_turn()
+
+    def _note_turn(self) -> None:
+        games = self.seating.games
+        self._mask = games.masks()[0].view(np.int8)
+        over = self.seating.next_up[0] == NOBODY
+        self._mover = None if over else self._names[games.seat[0]]
+        if self.render_mode == "human":
+            self.render()
+
+    def observe(self, agent: str) -> Observation:
+        """What the agent sees, and its mask, which is all zeros unless it is to move."""
+        try:
+            seat = self._seats[agent]
+        except KeyError:
+            agents = ", ".join(self._seats)
+            raise ValueError(f"There is no agent {agent!r}. The agents are {agents}.") from None
+        mask = self._mask.copy() if agent == self._mover else np.zeros(self._num_actions, np.int8)
+        return {self._key: self.seating.view_of(seat)[0], "action_mask": mask}
+
+    def _infos_in_play(self) -> Infos:
+        return {agent: self._blank_info.copy() for agent in self._seats}
+
+    def _finish(self) -> tuple[dict[str, float], Infos]:
+        """Each agent's reward and last info."""
+        self.seating.record(self.games)
+        rewards, infos = self.seating.final_rewards()[0].tolist(), {}
+        for agent, seat in self._seats.items():
+            infos[agent] = {k: v.item() for k, v in self.seating.results(0, seat).items()}
+            if infos[agent]["illegal_action"]:
+                self._illegal.warn_once()
+        return {agent: rewards[seat] for agent, seat in self._seats.items()}, infos
+
+
+def _reset_needed() -> Exception:
+    return gymnasium.error.ResetNeeded("There is no game in play: call reset() first.")
+
+
+class SevensAECEnv(_SeatsEnv, AECEnv):  # type: ignore[misc]
+    """Turn by turn."""
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """Deal, or take the options' "deal" or "position", and play up to an agent's turn."""
+        self._deal(seed, options)
+        self.agent_selection = self._mover
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = self.rewards.copy()
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = self.terminations.copy()
+        self.infos = self._infos_in_play()
+
+    def step(self, action: Any) -> None:
+        """Make the selected agent's move. Once the game is over, each agent steps with ``None``."""
+        if self._mover is None:
+            if not self.agents:
+                raise _reset_needed()
+            self._was_dead_step(action)
+            return
+        self._play(action)
+        if self._mover is not None:
+            self.agent_selection = self._mover
+            return
+        self.rewards, self.infos = self._finish()
+        self._cumulative_rewards = self.rewards.copy()
+        self.terminations = dict.fromkeys(self.agents, True)
+
+
+class SevensParallelEnv(_SeatsEnv, ParallelEnv):  # type: ignore[misc]
+    """One move a step. An agent that is not to move may only pass, and its action is not used."""
+
+    def reset(
+        self, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[dict[str, Observation], Infos]:
+        """Deal, or take the options' "deal" or "position", and play up to an agent's turn."""
+        self._deal(seed, options)
+        return self._observations(), self._infos_in_play()
+
+    def step(
+        self, actions: Mapping[str, Any]
+    ) -> tuple[dict[str, Observation], dict[str, float], dict[str, bool], dict[str, bool], Infos]:
+        """Make the move of the agent whose turn it is."""
+        if self._mover is None:
+            raise _reset_needed()
+        if not isinstance(actions, Mapping) or self._mover not in actions:
+            raise ValueError(
+                f"Actions are a dict with an entry for {self._mover}, who is to move,"
+                f" not {actions!r:.80}."
+            )
+        for action in actions.values():
+            if action is not None:
+                checked_action(action, self.rules)
+        self._play(actions[self._mover])
+        agents, over = self.possible_agents, self._mover is None
+        if over:
+            self.agents = []
+            rewards, infos = self._finish()
+        else:
+            rewards, infos = dict.fromkeys(agents, 0.0), self._infos_in_play()
+        terminations, truncations = dict.fromkeys(agents, over), dict.fromkeys(agents, False)
+        return self._observations(), rewards, terminations, truncations, infos
+
+    def _observations(self) -> dict[str, Observation]:
+        observations = {agent: self.observe(agent) for agent in self._seats}
+        for agent, observation in observations.items():
+            if agent != self._mover:
+                observation["action_mask"][PASS] = 1
+        return observations
+
+
+def aec_env(game: Rules | str = "bieqi", **arguments: Any) -> SevensAECEnv:
+    """A game, or "match", as a PettingZoo ``AECEnv``. ``bots={seat: agent}`` fills seats."""
+    return SevensAECEnv(game, **arguments)
+
+
+def parallel_env(game: Rules | str = "bieqi", **arguments: Any) -> SevensParallelEnv:
+    """A game, or "match", as a PettingZoo ``ParallelEnv``. It takes what `aec_env` does."""
+    return SevensParallelEnv(game, **arguments)

@@ -1,0 +1,53 @@
+"""An environment's render modes."""
+
+from typing import Any
+
+import gymnasium
+
+from sevens_env.cards import is_whole_number
+from sevens_env.envs.rendering.text import scene_text
+from sevens_env.envs.table import Table
+
+RENDER_METADATA: dict[str, Any] = {"render_modes": ["ansi", "rgb_array", "human"], "render_fps": 2}
+
+
+class Renderer:
+    """An environment's ``render_mode`` and ``render_view``."""
+
+    def __init__(self, mode: str | None, view: str | int, players: int) -> None:
+        if mode not in (modes := [None, *RENDER_METADATA["render_modes"]]):
+            raise ValueError(f"render_mode must be one of {modes}, not {mode!r}.")
+        if view not in (range(players) if is_whole_number(view) else ("own", "open")):
+            raise ValueError(
+                f"render_view must be 'own', 'open' or a seat from 0 to {players - 1},"
+                f" not {view!r}."
+            )
+        self.mode, self.view = mode, view
+
+    def render(self, table: Table, index: int) -> Any:
+        """One game as text or as a picture, or ``None`` once it is printed."""
+        if self.mode is None:
+            gymnasium.logger.warn("There is nothing to render: give render_mode when you make it.")
+            return None
+        seats: dict[Any, Any] = {"own": table.learner[index], "open": None}
+        scene = table.scene(index, seats.get(self.view, self.view))
+        if self.mode == "rgb_array":
+            from sevens_env.envs.rendering.picture import scene_picture
+
+            return scene_picture(scene)
+        if self.mode == "ansi":
+            return scene_text(scene)
+        _print_in_colour(scene_text(scene))
+        return None
+
+
+def _print_in_colour(table: str) -> None:
+    from rich.console import Console
+    from rich.text import Text
+
+    text = Text(table + "\n")
+    text.highlight_regex(r"(?m)^[╭│╰].*$", "bright_white on dark_green")
+    text.highlight_regex(r"[♥♦][ \dAJQK()_·]*(?=[│♠♥♦♣]|\n|$|Joker)", "bright_red")
+    text.highlight_regex(r"(?m)^▶.*$", "bold")
+    text.highlight_regex(r"▒+", "blue")
+    Console().print(text, soft_wrap=True)
