@@ -14,6 +14,7 @@ from sevens_env.bots.agent import Agent, AgentError, agent_name
 from sevens_env.bots.rule_bots import RuleBot
 from sevens_env.engine.batch import Engine, IllegalActionError
 from sevens_env.engine.given_deals import Deal
+from sevens_env.engine.positions import Position
 from sevens_env.engine.primitives import Array, as_field
 from sevens_env.engine.seeds import Seed
 from sevens_env.engine.state import EVERY_ROW, game_at
@@ -111,11 +112,12 @@ class Seating:
         where: ArrayLike | None = None,
         *,
         deals: Sequence[Deal] | None = None,
+        positions: Sequence[Position] | None = None,
         seed: Seed | Sequence[Seed] = None,
     ) -> None:
         """`Engine.reset`, after which the agents play up to the caller's first turn."""
         with self.all_or_nothing():
-            self.games.reset(where, deals=deals, seed=seed)
+            self.games.reset(where, deals=deals, positions=positions, seed=seed)
             if seed is not None:
                 self._rng = None
             self.take_seats(where)

@@ -8,11 +8,15 @@ import numpy as np
 from numba import config
 from numpy.typing import ArrayLike
 
-from sevens_env.cards import action_name, is_whole_number
+from sevens_env.cards import action_name
 from sevens_env.engine import kernels
 from sevens_env.engine.given_deals import Deal, check_deal, read_deals, store_deals
 from sevens_env.engine.layout import layout
+from sevens_env.engine.limits import checked_count as checked_count
+from sevens_env.engine.positions import Position, check_position, read_position, store_positions
 from sevens_env.engine.primitives import Array, Kernel, as_field
+from sevens_env.engine.recall import checked_observations, recall
+from sevens_env.engine.resampling import deal_hidden_cards
 from sevens_env.engine.seeds import Seed, seed_sequence, streams
 from sevens_env.engine.state import EVERY_ROW, Game, flag_words, game_at, player_at, row_width
 from sevens_env.rules import Rules, as_rules
@@ -31,11 +35,12 @@ class IllegalActionError(ValueError):
         self.index = index
 
 
-def checked_count(name: str, value: Any, least: int, most: int) -> int:
-    """The value as an int, if it is a whole number within these limits."""
-    if not is_whole_number(value) or not least <= value <= most:
-        raise ValueError(f"{name} must be a whole number from {least} to {most:,}, not {value!r}.")
-    return int(value)
+def _one_each(noun: str, given: Any, indices: Array) -> Sequence[Any]:
+    if given is not None and (not isinstance(given, list | tuple) or len(given) != len(indices)):
+        raise ValueError(
+            f"{noun}s must be a list with one {noun} for each of {len(indices)} games selected."
+        )
+    return given or ()
 
 
 class Engine:
@@ -98,30 +103,38 @@ class Engine:
         where: ArrayLike | None = None,
         *,
         deals: Sequence[Deal] | None = None,
+        positions: Sequence[Position] | None = None,
         seed: Seed | Sequence[Seed] = None,
     ) -> None:
         """Start the next deal in every game, or in those that the bool array `where` selects.
 
-        `deals` gives one deal for each game selected. A `seed` restarts their streams of deals.
+        `deals` or `positions` gives one for each game selected. A `seed` restarts their streams
+        of deals; in a list with a seed for every game, ``None`` leaves a stream running.
         """
         selected = self.selection(where)
-        if deals is not None or seed is not None:
-            self._prepare(np.flatnonzero(selected), deals, seed)
-        self.run(kernels.deal, selected, deals is not None)
-
-    def _prepare(self, indices: Array, deals: Any, seed: Seed | Sequence[Seed]) -> None:
+        if deals is None and positions is None and seed is None:
+            self.run(kernels.deal, selected, False)
+            return
+        if deals is not None and positions is not None:
+            raise ValueError("A game starts from a deal or from a position: give only one.")
         # Everything is checked before anything is written.
-        new_streams = None if seed is None else streams(seed, self.num_games)[indices]
-        if deals is not None:
-            if not isinstance(deals, list | tuple) or len(deals) != len(indices):
-                raise ValueError(
-                    f"deals must be a list with one deal for each of {len(indices)} games selected."
-                )
-            if deals:
-                store_deals(self.rows, indices, [check_deal(deal, self.rules) for deal in deals])
-        if new_streams is not None:
-            game = game_at(self.rows, indices)
-            game.stream, game.deals = as_field(new_streams), 0
+        indices = np.flatnonzero(selected)
+        hands = [check_deal(d, self.rules) for d in _one_each("deal", deals, indices)]
+        words = [check_position(p, self.rules) for p in _one_each("position", positions, indices)]
+        if seed is not None:
+            self._restart_streams(indices, seed)
+        if hands:
+            store_deals(self.rows, indices, hands)
+        self.run(kernels.deal, selected, bool(hands))
+        if words:
+            store_positions(self.rows, indices, words)
+
+    def _restart_streams(self, indices: Array, seed: Seed | Sequence[Seed]) -> None:
+        new_streams = streams(seed, self.num_games)
+        if isinstance(seed, list | tuple):
+            indices = indices[[seed[index] is not None for index in indices]]
+        game = game_at(self.rows, indices)
+        game.stream, game.deals = as_field(new_streams[indices]), 0
 
     def selection(self, where: ArrayLike | None) -> Array:
         """`where` as a checked bool array. ``None`` selects every game."""
@@ -254,10 +267,15 @@ class Engine:
 
     def deal(self, index: int = 0) -> dict[str, Any]:
         """The deal with which a game began, as `reset` takes it."""
-        return read_deals(self.rows, np.array([index]), self.rules)[0]
+        return read_deals(self.rows, self._indices([index]), self.rules)[0]
+
+    def position(self, index: int = 0) -> dict[str, Any]:
+        """A game as it stands, hidden cards and all, as a dict that JSON and `reset` take."""
+        return read_position(self, self._indices([index])[0])
 
     def history(self, index: int = 0) -> list[int]:
-        """A game's actions since its deal. It needs ``history=True``."""
+        """A game's actions since its deal or given position. It needs ``history=True``."""
+        (index,) = self._indices([index])
         log = self.rows[index, row_width(self.rules) :].astype("<i8").view(np.uint8)
         if not log.size:
             raise ValueError("This engine keeps no actions. Build it with history=True.")
@@ -265,10 +283,80 @@ class Engine:
 
     def take(self, indices: ArrayLike) -> Self:
         """An independent engine of these games, futures included. Repeats are allowed."""
+        return self.with_rows(self.rows[self._indices(indices)])
+
+    def _indices(self, indices: ArrayLike) -> Array:
+        """Checked indices, from a list of them or from a bool for each game."""
         chosen = np.asarray(indices)
-        if chosen.ndim != 1 or not 1 <= len(chosen) <= MAX_GAMES:
-            raise ValueError(f"take needs a list of 1 to {MAX_GAMES:,} games' indices.")
-        return self.with_rows(self.rows[chosen])
+        if chosen.dtype == np.bool_ and chosen.ndim == 1:
+            chosen = np.flatnonzero(self.selection(chosen))
+        if chosen.dtype.kind not in "iu" or chosen.ndim != 1 or not 1 <= len(chosen) <= MAX_GAMES:
+            raise ValueError(
+                f"Games are named by a list of 1 to {MAX_GAMES:,} whole numbers, or by a bool for"
+                f" each game, of which one at least is True; not by {indices!r:.60}."
+            )
+        for index in (int(chosen.min()), int(chosen.max())):
+            if not -self.num_games <= index < self.num_games:
+                raise IndexError(
+                    f"There is no game {index}: this engine's are 0 to {self.num_games - 1}."
+                )
+        return chosen
+
+    def resample(self, seat: int | None, rng: np.random.Generator) -> Self:
+        """An engine in which the cards hidden from a seat (``None``: the mover) are dealt anew.
+
+        Every placement of them that fits the seat's observation is equally likely. Nothing else
+        that is hidden carries over: the stock's order and all later deals come from `rng`.
+        """
+        viewer, old = self._viewer(seat), game_at(self.rows, EVERY_ROW)
+        observers = self.seat if seat is None else np.full(self.num_games, viewer)
+        observations = self.view_of(viewer)
+        games = self._recalled(observations, observers)
+        # These are open to all, though an observation does not show them, or not in full.
+        new = game_at(games.rows, EVERY_ROW)
+        new.seat, new.forfeited = old.seat, old.forfeited
+        new.learner, new.lineup = old.learner, old.lineup
+        for each_seat in range(self.rules.players):
+            player_at(new, each_seat).passes = player_at(old, each_seat).passes
+        games._deal_hidden_cards(observations, observers, rng)
+        return games
+
+    @classmethod
+    def from_observations(
+        cls,
+        rules: Rules | str,
+        observations: ArrayLike,
+        rng: np.random.Generator,
+        *,
+        jit: bool = True,
+        threads: int | None = None,
+    ) -> Self:
+        """A game for each of [N, F] observations, as `resample` deals it. The observer is seat 0."""
+        model = cls(rules, seed=0, jit=jit, threads=threads)
+        seen = checked_observations(observations, model.rules)
+        observers = np.zeros(
+            checked_count("The number of games", len(seen), 1, MAX_GAMES), np.int64
+        )
+        games = model._recalled(seen, observers)
+        games._deal_hidden_cards(seen, observers, rng)
+        if not np.array_equal(games.view_of(0), seen):
+            raise ValueError(f"An observation contradicts itself: no {model.rules} gives it.")
+        return games
+
+    def _recalled(self, observations: Array, observers: Array) -> Self:
+        shape = len(observations), self.rows.shape[1]
+        games = self.with_rows(np.zeros(shape, np.int64, "C" if self.jit else "F"))
+        games.run(recall, self.layout.words, observations, observers)
+        return games
+
+    def _deal_hidden_cards(
+        self, observations: Array, observers: Array, rng: np.random.Generator
+    ) -> None:
+        if not isinstance(rng, np.random.Generator):
+            raise TypeError(f"rng must be like numpy.random.default_rng(0), not {rng!r:.60}.")
+        new_streams = rng.integers(-(1 << 63), 1 << 63, self.num_games)
+        if self.run(deal_hidden_cards, self.layout.words, observations, observers, new_streams):
+            raise ValueError(f"An observation contradicts itself: no {self.rules} gives it.")
 
     def with_rows(self, rows: Array) -> Self:
         """An engine like this one that owns these rows of state."""
