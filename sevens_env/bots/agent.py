@@ -64,6 +64,7 @@ class FunctionAgent:
         """Ask the function about each game in turn."""
         actions = list(map(self.function, observations, masks))
         for action in actions:
-            if not is_whole_number(action):
+            # SB3's predict gives an array of no dimensions.
+            if not is_whole_number(action[()] if isinstance(action, np.ndarray) else action):
                 raise TypeError(f"{self.name} must return an action's number, not {action!r:.60}.")
         return np.array(actions, np.int64)

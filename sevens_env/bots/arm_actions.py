@@ -28,3 +28,9 @@ def moves_for(arm_actions: Array, masks: Array) -> Array:
     priorities = _PRIORITIES[arm_actions, : masks.shape[1]] * masks
     moves = priorities.argmax(axis=1)
     return np.where(priorities[np.arange(len(moves)), moves], moves, UNPLAYABLE)
+
+
+def arm_masks(masks: Array) -> Array:
+    """[..., 9] bool: the arm actions that stand for a legal action."""
+    membership = _PRIORITIES[:, : masks.shape[-1]].T.astype(np.float32)
+    return np.asarray(masks.astype(np.float32) @ membership > 0)

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnxruntime
 
 from sevens_env.bots.network import NetworkAgent
 from sevens_env.engine.layout import OBSERVATION_VERSION, layout
@@ -39,17 +38,18 @@ def metadata_text(rules: Rules, recipe: Any, seed: int | None) -> str:
 class FileAgent(NetworkAgent):
     """The bot in the bytes of a bot file, which it refuses unless they were made for `rules`.
 
-    ``metadata`` is the file's own description, and ``sha256`` the digest of its bytes.
+    With ``None`` it takes the file's own. ``metadata`` is the file's description of itself, and
+    ``sha256`` the digest of its bytes.
     """
 
-    def __init__(self, data: bytes, rules: Rules, name: str, sample: bool = False) -> None:
-        super().__init__(rules, name, sample)
-        if len(data) > MAX_BYTES:
-            raise ValueError(f"{name} is larger than a bot file may be, {MAX_BYTES >> 20} MiB.")
+    def __init__(self, data: bytes, rules: Rules | None, name: str, sample: bool = False) -> None:
+        _check_size(len(data), name)
         self._data, self.sha256 = data, hashlib.sha256(data).hexdigest()
         try:
             self._session = _session(data)
             text = self._session.get_modelmeta().custom_metadata_map.get(METADATA_KEY)
+        except ImportError:
+            raise
         except Exception as error:  # onnxruntime's errors share no narrower base class
             raise ValueError(
                 f"{name} is damaged, or is not a self-contained ONNX file. {_MAKE_ONE}"
@@ -58,6 +58,7 @@ class FileAgent(NetworkAgent):
         if text is None:
             raise ValueError(f"{name} is an ONNX file but not a bot file. {_MAKE_ONE}")
         self.metadata = _checked_metadata(text, rules, name)
+        super().__init__(Rules(**self.metadata["rules"]), name, sample)
         self._check_network()
 
     def _check_network(self) -> None:
@@ -90,17 +91,27 @@ class FileAgent(NetworkAgent):
         return f"FileAgent({self.name!r}, {self.rules!r})"
 
 
-def load_bot_file(path: str | os.PathLike[str], rules: Rules, *, sample: bool = False) -> FileAgent:
+def load_bot_file(
+    path: str | os.PathLike[str], rules: Rules | None = None, *, sample: bool = False
+) -> FileAgent:
     """The bot in a ``.onnx`` file. Loading runs no code of the file's, and reads no other file."""
     name = os.fspath(path)
     if not os.path.isfile(name):
         raise FileNotFoundError(f"There is no bot file {name!r:.200}. {_MAKE_ONE}")
-    if os.path.getsize(name) > MAX_BYTES:
-        raise ValueError(f"{name} is larger than a bot file may be, {MAX_BYTES >> 20} MiB.")
+    _check_size(os.path.getsize(name), name)
     return FileAgent(Path(name).read_bytes(), rules, name, sample)
 
 
+def _check_size(size: int, name: str) -> None:
+    if size > MAX_BYTES:
+        raise ValueError(f"{name} is larger than a bot file may be, {MAX_BYTES >> 20} MiB.")
+
+
 def _session(data: bytes) -> Any:
+    # Without this, importing onnxruntime starts a thread that reports usage to its maker.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime
+
     options = onnxruntime.SessionOptions()
     # With no pool of threads, none spins between moves and none is lost in a fork.
     options.intra_op_num_threads = options.inter_op_num_threads = 1
@@ -115,7 +126,7 @@ def _session(data: bytes) -> Any:
     )
 
 
-def _checked_metadata(text: str, rules: Rules, name: str) -> dict[str, Any]:
+def _checked_metadata(text: str, rules: Rules | None, name: str) -> dict[str, Any]:
     try:
         metadata: dict[str, Any] = json.loads(text)
         version = metadata["format_version"]
@@ -130,7 +141,7 @@ def _checked_metadata(text: str, rules: Rules, name: str) -> dict[str, Any]:
             f"{name} has format version {version!r:.20}, but this release of sevens-env reads"
             f" format version {FORMAT_VERSION}."
         )
-    if made_for != rules:
+    if rules is not None and made_for != rules:
         raise ValueError(f"{name} was made for {made_for}, not for {rules}.")
     if sees != OBSERVATION_VERSION:
         raise ValueError(

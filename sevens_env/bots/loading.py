@@ -1,14 +1,12 @@
 """`load_agent`: every way of naming an agent."""
 
-import importlib
 import inspect
 import os
-import runpy
 import sys
-from pathlib import Path
 from typing import Any, TypeAlias, cast
 
 from sevens_env.bots.agent import Agent, FunctionAgent, agent_name
+from sevens_env.bots.python_names import names_python_object, python_object
 from sevens_env.bots.rule_bots import RULE_BOTS, RuleBot
 from sevens_env.rules import Rules, as_rules
 
@@ -32,8 +30,12 @@ def load_agent(agent: AgentSpec, rules: Rules | str, *, sample: bool = False) ->
     rules = as_rules(rules)
     if isinstance(agent, str | os.PathLike):
         return _named(os.fspath(agent).strip(), rules, sample)
+    return _from_object(agent, rules, sample)
+
+
+def _from_object(agent: Any, rules: Rules, sample: bool) -> Agent:
     if inspect.isclass(agent):
-        agent = cast(Any, agent)(rules)
+        agent = _built(agent, rules)
     # An SB3 model can only exist once SB3 is imported, and importing it takes seconds.
     sb3 = sys.modules.get("stable_baselines3.common.base_class")
     if sb3 and isinstance(agent, sb3.BaseAlgorithm):
@@ -47,31 +49,40 @@ def load_agent(agent: AgentSpec, rules: Rules | str, *, sample: bool = False) ->
         return cast(Agent, agent)
     if hasattr(agent, "for_rules"):
         return cast(Agent, agent.for_rules(rules))
+    if (torch := sys.modules.get("torch")) and isinstance(agent, torch.nn.Module):
+        raise TypeError(
+            f"{type(agent).__name__} is a torch network, not an agent. Make it a bot file with"
+            " sevens_env.export(network, rules, 'bot.onnx'), and name that."
+        )
     if callable(agent):
         return FunctionAgent(agent)
     raise TypeError(f"{agent!r:.60} is not an agent. {_WAYS}")
+
+
+def _built(kind: type, rules: Rules) -> object:
+    try:
+        return kind(rules)
+    except Exception as error:
+        raise ValueError(
+            f"A class named as an agent is built as {kind.__name__}(rules), and that raised"
+            f" {type(error).__name__}: {error}"
+        ) from error
 
 
 def _named(name: str, rules: Rules, sample: bool) -> Agent:
     lowered = name.lower()
     if (built_in := lowered.removesuffix(BUILT_IN_VERSION)) in BUILT_INS:
         return _built_in(built_in, rules, sample)
-    if lowered.startswith("sb3:"):
+    if (path := sb3_path(name)) is not None:
         from sevens_env.bots.sb3 import load_sb3
 
-        return load_sb3(os.path.expanduser(name[4:]), rules, sample=sample)
+        return load_sb3(path, rules, sample=sample)
     if lowered.endswith(".onnx"):
         from sevens_env.bots.files import load_bot_file
 
         return load_bot_file(os.path.expanduser(name), rules, sample=sample)
-    if lowered.endswith(".zip"):
-        raise ValueError(
-            f"Loading an SB3 model runs any code inside it. If you trust {name!r}, name it as"
-            f" {'sb3:' + name!r}."
-        )
-    source, _, attribute = name.rpartition(":")
-    if source and attribute.isidentifier():
-        return load_agent(_python_object(source, attribute), rules, sample=sample)
+    if names_python_object(name):
+        return _from_object(python_object(name), rules, sample)
     raise ValueError(f"Unknown agent {name!r:.80}. {_WAYS}")
 
 
@@ -91,20 +102,13 @@ def _built_in(name: str, rules: Rules, sample: bool) -> Agent:
     return RuleBot(name, rules)
 
 
-def _python_object(source: str, attribute: str) -> object:
-    if source.lower().endswith(".py"):
-        path = Path(os.path.expanduser(source))
-        if not os.path.isfile(path):
-            raise FileNotFoundError(f"There is no file {source!r} to take an agent from.")
-        names = runpy.run_path(str(path), run_name=f"sevens_agent_{path.stem}")
-    elif all(part.isidentifier() for part in source.split(".")):
-        try:
-            names = vars(importlib.import_module(source))
-        except ModuleNotFoundError as error:
-            raise ValueError(f"Cannot import {source!r} to take an agent from: {error}.") from None
-    else:
-        raise ValueError(f"{source!r:.80} is neither a .py file nor a module. {_WAYS}")
-    if attribute not in names:
-        public = ", ".join(name for name in names if not name.startswith("_"))
-        raise ValueError(f"{source} has no {attribute!r}. It has: {public:.300}.")
-    return names[attribute]
+def sb3_path(name: str) -> str | None:
+    """The path in ``sb3:model.zip``, or ``None`` for another kind of name."""
+    if name.lower().startswith("sb3:"):
+        return os.path.expanduser(name[4:].strip())
+    if name.lower().endswith(".zip"):
+        raise ValueError(
+            f"Loading an SB3 model runs any code inside it. If you trust {name!r:.200}, name it as"
+            f" {'sb3:' + name!r:.200}."
+        )
+    return None

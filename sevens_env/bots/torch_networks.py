@@ -93,14 +93,20 @@ def sb3_network(model: Any, rules: Rules) -> nn.Module:
     size = layout(rules).size
     if made_for not in (((size,), rules.num_actions), ((size,), NUM_ARM_ACTIONS)):
         raise ValueError(
-            f"This {type(model).__name__} was made for observations of shape {made_for[0]} and"
+            f"This model was made for observations of shape {made_for[0]} and"
             f" actions {policy.action_space}, but {rules} has observations of shape ({size},) and"
             f" {rules.num_actions} actions, or {NUM_ARM_ACTIONS} arm actions."
+        )
+    # SB3 keeps the last observation that a model saw, and ours are whole numbers.
+    if (last_seen := getattr(model, "_last_obs", None)) is not None and np.any(last_seen % 1):
+        raise ValueError(
+            "This model learned from rescaled observations, but a bot gets them as they are."
+            " With VecNormalize, train with norm_obs=False."
         )
     if hasattr(policy, "action_net") and not hasattr(policy, "lstm_actor"):
         return _Actor(policy)
     if hasattr(policy, "q_net"):
         return nn.Sequential(policy.q_net.features_extractor, policy.q_net.q_net)
     raise ValueError(
-        f"A {type(model).__name__} cannot be a bot. MaskablePPO, PPO, A2C and DQN models can."
+        f"A {type(policy).__name__} cannot be a bot. MaskablePPO, PPO, A2C and DQN models can."
     )
