@@ -1,0 +1,51 @@
+"""Running the browser table on this machine."""
+
+import contextlib
+import socket
+import threading
+import webbrowser
+
+import numpy as np
+import uvicorn
+
+from sevens_env.engine.seeds import Seed
+from sevens_env.web import hindsight, page
+from sevens_env.web.app import create_app
+from sevens_env.web.roster import Choice, Roster
+from sevens_env.web.table import Table
+
+HOST = "127.0.0.1"
+
+
+def warm_up(roster: Roster) -> None:
+    """Load the kernels and bots by playing a game, so that no move has to wait for them."""
+    page.offers(roster, roster.start.game, roster.start.players)
+    for opponent in ("hard", "perfect"):
+        table = Table(roster, Choice("bieqi", 2, opponent), np.random.SeedSequence(0))
+        while not table.over:
+            page.state(table, replay=True)
+            table.play(table.view.legal[0])
+        hindsight.review(table)
+
+
+def serve(roster: Roster, port: int, open_browser: bool, seed: Seed = None) -> None:
+    """Serve the table until interrupted. Port 0 takes any that is free."""
+    try:
+        listener = socket.create_server((HOST, port))
+    except OSError as error:
+        raise OSError(
+            f"Cannot listen on port {port}: {error.strerror}. Choose another with --port, or let"
+            " --port 0 find a free one."
+        ) from None
+    with listener, contextlib.suppress(KeyboardInterrupt):
+        # Or else an answer's body can wait 40 ms behind its headers.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        print("Setting the table. The first time, this compiles the rules.", flush=True)
+        warm_up(roster)
+        config = uvicorn.Config(create_app(roster, seed), log_level="warning", ws="none")
+        address = f"http://{HOST}:{listener.getsockname()[1]}/"
+        print(f"Play at {address} (Ctrl+C stops the server)", flush=True)
+        if open_browser:
+            # Some browsers do not return until they have the page.
+            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+        uvicorn.Server(config).run([listener])

@@ -1,0 +1,36 @@
+// The four rows of cards in the middle of the table.
+
+import { RANKS, SUITS, cardFace, rankOf, spokenName, suitOf } from "./cards.js";
+import { byId, fill, icon, make } from "./dom.js";
+
+const EVERY_CARD = [...Array(SUITS.length * RANKS.length).keys()];
+
+export function drawBoard(scene, fresh) {
+  const place = (card) => {
+    if (!scene.table.includes(card)) {
+      const open = scene.playable.includes(card);
+      const label = open ? { role: "img", "aria-label": `Open: ${spokenName(card)}` } : { "aria-hidden": "true" };
+      return make(`div.slot.${open ? "open" : ""}`, label, rankOf(card), icon(suitOf(card)));
+    }
+    const face = cardFace(card);
+    face.classList.toggle("fresh", fresh.includes(card));
+    if (scene.laid.includes(card)) {
+      face.classList.add("laid");
+      face.title = "Laid down by an eliminated player";
+    }
+    return face;
+  };
+  fill(byId("board"), EVERY_CARD.map(place));
+}
+
+/** Let a card that has just been drawn on the board arrive from the rectangle `from`. */
+export function flyIn(card, from, duration) {
+  const face = byId("board").querySelector(`[data-card="${card}"]`);
+  const to = face.getBoundingClientRect();
+  const x = from.x + from.width / 2 - to.x - to.width / 2;
+  const y = from.y + from.height / 2 - to.y - to.height / 2;
+  face.animate(
+    { transform: [`translate(${x}px, ${y}px) rotate(-8deg)`, "none"], zIndex: [5, 5] },
+    { duration, easing: "cubic-bezier(.2, .7, .3, 1)" },
+  );
+}

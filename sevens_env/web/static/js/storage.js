@@ -1,0 +1,56 @@
+// What the browser remembers: results and settings for all tabs, and one game for each tab.
+
+function store(name) {
+  // A browser may forbid storage or have none left. The game then goes on without it.
+  return {
+    get(key) {
+      try {
+        return JSON.parse(window[name].getItem(`sevens.${key}`));
+      } catch {
+        return null;
+      }
+    },
+    set(key, value) {
+      try {
+        window[name].setItem(`sevens.${key}`, JSON.stringify(value));
+      } catch (error) {
+        console.warn(error);
+      }
+    },
+  };
+}
+
+export const shared = store("localStorage");
+export const thisTab = store("sessionStorage");
+
+const tallyKey = ({ game, players, opponent }) => `tally.${game}.${players}.${opponent}`;
+
+export const tally = (choice) => ({ won: 0, tied: 0, lost: 0, ...shared.get(tallyKey(choice)) });
+
+/** Count a finished game, once however often it is reloaded. */
+export function countResult({ id, choice, ending }) {
+  if (!ending?.final || thisTab.get("counted") === id) return;
+  thisTab.set("counted", id);
+  const results = tally(choice);
+  results[ending.outcome] += 1;
+  shared.set(tallyKey(choice), results);
+}
+
+let release = () => {};
+
+/** Make a game this tab's own. False if another tab has it, as when this one is its duplicate. */
+export function claim(id) {
+  release();
+  return new Promise((resolve) => {
+    const hold = () => {
+      thisTab.set("table", id);
+      resolve(true);
+      return new Promise((done) => (release = done));
+    };
+    if (!navigator.locks) return hold();
+    // After a reload, the page that is closing may take a moment to let go.
+    navigator.locks
+      .request(`sevens.${id}`, { signal: AbortSignal.timeout(1000) }, hold)
+      .catch((error) => (error.name === "SecurityError" ? hold() : resolve(false)));
+  });
+}

@@ -1,0 +1,123 @@
+"""The table in a terminal: the text rendering and a prompt."""
+
+import time
+from pathlib import Path
+
+from sevens_env.cards import SPECIAL, action_name
+from sevens_env.engine.action_names import action_id
+from sevens_env.engine.seeds import Seed, seed_sequence
+from sevens_env.envs.rendering import render_text
+from sevens_env.support import atomic_path, printable
+from sevens_env.web import hindsight
+from sevens_env.web.endings import ending
+from sevens_env.web.narration import legal_moves
+from sevens_env.web.roster import Roster
+from sevens_env.web.rulebook import how_to_play
+from sevens_env.web.table import Table
+
+_ON_A_TURN = "Type a card such as 6S or 10h, or: pass, bot, rules, quit."
+_AT_THE_END = "Type again, review, save FILE or quit."
+
+
+def play_in_terminal(roster: Roster, seed: Seed = None) -> None:
+    """Play the roster's starting choice, game after game, until the player leaves."""
+    seeds = seed_sequence(seed)
+    try:
+        while True:
+            table = Table(roster, roster.start, seeds.spawn(1)[0], seat_numbers=True)
+            opponent = roster.opponents[table.choice.opponent].label
+            print(f"You are Seat {table.seat}, against {opponent}. {_ON_A_TURN}")
+            _play(table)
+            _look_back(table)
+    except (EOFError, KeyboardInterrupt):
+        print()
+
+
+def _ask(prompt: str) -> str:
+    answer = input(prompt).strip()
+    if answer.lower() in ("q", "quit", "exit"):
+        raise EOFError
+    return answer
+
+
+def _play(table: Table) -> None:
+    while True:
+        news = [line for frame in table.frames[table.seen_before :] for line in frame.told.lines]
+        print(*news, "", render_text(table.games, 0, table.seat), sep="\n")
+        if table.rounds:
+            scores = zip(table.narrator.names, table.totals, table.bonuses, strict=True)
+            totals = " · ".join(f"{name} {total} (bonus {bonus})" for name, total, bonus in scores)
+            print(f"Round {table.round} of {table.rounds}: {totals}")
+        if not table.view.done:
+            table.play(*_choose(table))
+            continue
+        result = ending(table)
+        print(f"\n{result.headline}\n{result.reason}")
+        for line in result.ranking:
+            print(f"  {line.place}  {line.name}: {line.note}")
+        if table.over:
+            return
+        _ask("Press Enter for the next round. ")
+        table.next_round()
+
+
+def _choose(table: Table) -> tuple[int, float]:
+    """A legal action, and the seconds that the player took over it."""
+    moves, started = legal_moves(table.view), time.monotonic()
+    choices = ", ".join(
+        action_name(move.action, table.rules)
+        + (f" ({move.detail})" if move.kind in ("green", "red", "fatal") else "")
+        for move in moves
+    )
+    print(f"Your moves: {choices}")
+    while True:
+        answer = _ask("> ").lower()
+        try:
+            if answer == "rules":
+                print(*how_to_play(table.rules, table.rounds), sep="\n")
+            elif answer == "bot":
+                for action, chance in table.probabilities().items():
+                    print(f"{chance:6.0%}  {action_name(action, table.rules)}")
+            elif answer in ("", "?", "help"):
+                print(_ON_A_TURN)
+            elif (action := _action_named(answer, table)) in table.view.legal:
+                return action, time.monotonic() - started
+            else:
+                print(f"That is not a legal move now. Your moves: {choices}")
+        except ValueError as error:
+            print(printable(str(error)))
+
+
+def _action_named(answer: str, table: Table) -> int:
+    """The action in these words. A card's name is enough for a discard or a Joker move."""
+    try:
+        action = action_id("pass" if answer == "p" else answer, table.rules)
+    except ValueError:
+        raise ValueError(f"{answer!r:.40} is not a move. {_ON_A_TURN}") from None
+    return action + SPECIAL if action + SPECIAL in table.view.legal else action
+
+
+def _look_back(table: Table) -> None:
+    print(_AT_THE_END)
+    while True:
+        command, _, name = _ask("> ").partition(" ")
+        try:
+            match command.lower(), name.strip():
+                case "again", "":
+                    return
+                case "review", "":
+                    print(hindsight.review(table))
+                case "save", file if file:
+                    _save(table, Path(file).expanduser())
+                case _:
+                    print(_AT_THE_END)
+        except (ValueError, OSError) as error:
+            print(printable(str(error)))
+
+
+def _save(table: Table, path: Path) -> None:
+    if path.exists():
+        raise FileExistsError(f"{path} exists already. Choose another name.")
+    with atomic_path(path) as partial:
+        partial.write_bytes(hindsight.record(table))
+    print(printable(f"Saved. To step through it, run: sevens replay {path}"))
