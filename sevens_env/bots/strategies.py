@@ -3,7 +3,7 @@
 from sevens_env.bots.knowledge import Knowledge
 from sevens_env.cards import DECK, NUM_CARDS, PASS, SPECIAL, THE_JOKER, Cards
 from sevens_env.engine.arms import BEYOND, opens
-from sevens_env.engine.bitsets import lowest_index, nth_index, pips
+from sevens_env.engine.bitsets import lowest_index, nth_of_few, pips
 from sevens_env.engine.chance import below
 from sevens_env.engine.legal import PASSING, Moves
 from sevens_env.engine.primitives import count, rule, some, where
@@ -38,7 +38,7 @@ def any_of(moves: Moves, bits: int) -> int:
     drawn = below(bits, plain + count(moves.special))
     is_special = drawn >= plain
     members = where(is_special, moves.special, moves.plain)
-    return nth_index(members, drawn - plain * is_special) + SPECIAL * is_special
+    return nth_of_few(members, drawn - plain * is_special) + SPECIAL * is_special
 
 
 @rule

@@ -54,6 +54,12 @@ def playable_on(table: Cards) -> Cards:
 
 
 @rule
+def playable_without_gaps(table: Cards) -> Cards:
+    """`playable_on`, sooner, for a table on which no hand has been laid."""
+    return (SEVENS | outward(table)) & ~table
+
+
+@rule
 def opens(card: Cards, own: Cards, table: Cards) -> int:
     """How many cards lie beyond this one before the first of the player's `own` cards."""
     return count(reach(card, ~own) & ~card & ~table)

@@ -1,7 +1,7 @@
 """Sets of cards, or of seats, as bits."""
 
 from sevens_env.cards import Cards, of_ranks
-from sevens_env.engine.primitives import count, rule
+from sevens_env.engine.primitives import count, rule, some
 
 # The cards whose rank has each of its four binary digits set.
 _ONES, _TWOS, _FOURS, _EIGHTS = (
@@ -22,6 +22,17 @@ def nth_index(members: int, skipped: int) -> int:
     for width in (32, 16, 8, 4, 2, 1):
         index = index + width * (count(members & ~(-1 << (index + width))) <= skipped)
     return index
+
+
+@rule
+def nth_of_few(members: int, skipped: int) -> int:
+    """`nth_index` for when few are skipped, found by dropping the lowest members."""
+    while True:
+        for dropped in range(4):
+            members = members & (members - (dropped < skipped))
+        skipped = skipped - 4
+        if not some(skipped > 0):
+            return lowest_index(members)
 
 
 @rule

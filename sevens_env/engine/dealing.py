@@ -1,7 +1,7 @@
 """Dealing, the stock, and the position before the first move."""
 
 from sevens_env.cards import Cards
-from sevens_env.engine.arms import playable_on
+from sevens_env.engine.arms import playable_without_gaps
 from sevens_env.engine.bitsets import nth_index
 from sevens_env.engine.chance import (
     FIRST_DEALT,
@@ -23,7 +23,7 @@ BITS_PER_ORDER_CARD = 6
 def deal_at_random(rules: Flags, game: Game) -> None:
     """Deal from the game's key, again and again until somebody holds a playable card."""
     game.order_0 = game.order_1 = game.order_2 = 0
-    openings = playable_on(rules.opening_table)
+    openings = playable_without_gaps(rules.opening_table)
     while True:
         stuck = (openings & ~deal_hands(rules, game)) == 0
         if not some(stuck):
@@ -54,7 +54,7 @@ def deal_hands(rules: Flags, game: Game) -> Cards:
 def begin(rules: Flags, game: Game) -> None:
     """Set up the position before the first move, from the hands as dealt."""
     game.table = rules.opening_table
-    game.playable = playable_on(rules.opening_table)
+    game.playable = playable_without_gaps(rules.opening_table)
     game.in_play = (1 << rules.players) - 1
     game.pass_run = game.moves = game.laid = game.joker_seen = game.forfeited = 0
     first, stock = 0, rules.deck
@@ -76,9 +76,11 @@ def top_of_stock(game: Game, stock: Cards) -> int:
     A random stock is never shuffled: each card is picked when it is needed, from the deal's key.
     """
     size = count(stock)
+    picked = nth_index(stock, below(branch(game.key, STOCK + size), size))
+    if not some(game.order_0 != 0):
+        return picked
     depth = where(size > 0, size - 1, 0)
     word = depth // CARDS_PER_ORDER_WORD
     order = where(word == 0, game.order_0, where(word == 1, game.order_1, game.order_2))
     given = (order >> (BITS_PER_ORDER_CARD * (depth - word * CARDS_PER_ORDER_WORD))) & 63
-    picked = nth_index(stock, below(branch(game.key, STOCK + size), size))
     return where(given != 0, given - 1, picked)

@@ -8,11 +8,13 @@ from sevens_env.engine.observation import write_hidden_cards, write_observation
 from sevens_env.engine.primitives import (
     Array,
     Kernel,
+    blank_cells,
     cells_at,
     each,
     only,
     rule,
     some,
+    store,
     total,
     where,
 )
@@ -79,6 +81,13 @@ def apply(start: int, stop: int, flags: Array, rows: Array, moves: Array) -> Non
 
 
 @Kernel
+def done(start: int, stop: int, flags: Array, rows: Array, out: Array) -> None:
+    """Write whether each game is over."""
+    for i in each(start, stop):
+        out[i] = game_at(rows, i).in_play == 0
+
+
+@Kernel
 def masks(start: int, stop: int, flags: Array, rows: Array, out: Array) -> None:
     """Write the mover's mask."""
     rules = flags_at(flags, 0)
@@ -94,7 +103,9 @@ def observe(
     rules, at = flags_at(flags, 0), offsets_at(offsets, 0)
     for i in each(start, stop):
         game = game_at(rows, i)
-        write_observation(rules, at, game, chosen_seat(game, seat), cells_at(out, i))
+        cells = blank_cells(out, i)
+        write_observation(rules, at, game, chosen_seat(game, seat), cells)
+        store(cells)
 
 
 @Kernel

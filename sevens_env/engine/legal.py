@@ -9,6 +9,7 @@ from sevens_env.engine.primitives import (
     read_cards,
     read_cell,
     rule,
+    some,
     where,
     write_cards,
     write_cell,
@@ -49,6 +50,8 @@ def joker_moves(rules: Flags, game: Game, hand: Cards, stuck: int) -> Cards:
     allowed: int = (hand & THE_JOKER) != 0
     if rules.joker_when_stuck:
         allowed = allowed & stuck
+    if not some(allowed):
+        return hand & 0
     gaps = game.playable & ~hand
     return where(allowed, next_beyond(gaps, game.table) & hand, 0)
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sevens_env.cards import NUM_CARDS, PASS, SPECIAL, THE_JOKER, Cards
-from sevens_env.engine.arms import ARM_CARDS, ARM_OF, playable_on
+from sevens_env.engine.arms import ARM_CARDS, ARM_OF, playable_on, playable_without_gaps
 from sevens_env.engine.bitsets import lowest_index
 from sevens_env.engine.dealing import top_of_stock
 from sevens_env.engine.legal import PASSING
@@ -44,8 +44,9 @@ def step(rules: Flags, game: Game, action: int) -> None:
 
     if rules.ranking == Ranking.GOING_OUT:
         remove_those_out(rules, game, mover)
-    game.playable = playable_on(game.table)
-    if rules.ranking != Ranking.GOING_OUT:
+        game.playable = playable_on(game.table)
+    else:
+        game.playable = playable_without_gaps(game.table)
         end_if_over(rules, game, mover)
     game.seat = next_seat(game.in_play, game.seat)
 

@@ -12,9 +12,11 @@ games and every value is an array. A rule that keeps to these habits means the s
 
 from sevens_env.engine.primitives.cells import (
     Cells,
+    blank_cells,
     cells_at,
     read_cards,
     read_cell,
+    store,
     write_cards,
     write_cell,
 )
@@ -37,6 +39,7 @@ __all__ = [
     "Kernel",
     "Record",
     "as_field",
+    "blank_cells",
     "cells_at",
     "count",
     "each",
@@ -48,6 +51,7 @@ __all__ = [
     "rule",
     "signed",
     "some",
+    "store",
     "total",
     "unsigned",
     "where",

@@ -3,17 +3,16 @@
 import functools
 import hashlib
 import inspect
-import os
 import sys
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor, wait
-from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba import types
 from numba.extending import lower_builtin, overload, register_jitable, type_callable
+
+from sevens_env.engine.primitives.threads import MAX_THREADS, crew, entry_point
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -69,28 +68,24 @@ class Kernel:
 
     @functools.cached_property
     def fused(self) -> Callable[..., Any]:
+        """The compiled function."""
         # Numba's disk cache watches only the kernel's own file; the name covers the rest.
         self.numpy.__qualname__ = f"{self.numpy.__name__}_{_digest(self.numpy.__module__)}"
-        return cast(Callable[..., Any], numba.njit(nogil=True, cache=True, **_OPTIONS)(self.numpy))
+        return _compile(self.numpy)
+
+    @functools.cached_property
+    def _shared(self) -> Callable[..., int]:
+        return _compile(entry_point(self.fused, f"shared_{self.numpy.__qualname__}"))
 
     def run(self, games: int, *arrays: Any, jit: bool = True, threads: int = 1) -> int:
-        """Run over all the games, shared evenly between threads, and sum the counts returned."""
-        function = self.fused if jit else self.numpy
-        if threads == 1:
-            return function(0, games, *arrays) or 0
-        first, *rest = pairwise(games * part // threads for part in range(threads + 1))
-        futures = [_pool(os.getpid()).submit(function, *span, *arrays) for span in rest]
-        try:
-            counted = function(*first, *arrays) or 0
-        finally:
-            wait(futures)
-        return int(counted + sum(future.result() or 0 for future in futures))
+        """Run over all the games and return the count. Only fused kernels use threads."""
+        if jit and threads > 1:
+            return crew(_compile).run(self._shared, min(threads, MAX_THREADS), games, *arrays)
+        return (self.fused if jit else self.numpy)(0, games, *arrays) or 0
 
 
-@functools.cache
-def _pool(process_id: int) -> ThreadPoolExecutor:
-    """Worker threads. They do not survive a fork, so each process makes its own."""
-    return ThreadPoolExecutor(thread_name_prefix="sevens")
+def _compile(function: Callable[..., Any]) -> Callable[..., Any]:
+    return cast(Callable[..., Any], numba.njit(nogil=True, cache=True, **_OPTIONS)(function))
 
 
 @functools.cache
