@@ -9,7 +9,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sevens_env.engine.layout import Layout, Part, layout
+from sevens_env.engine.layout import ABSENT, Layout, Offsets, Part, layout
 from sevens_env.engine.primitives import Array, as_field
 from sevens_env.engine.scoring import place_reward
 from sevens_env.rules import Rules
@@ -68,14 +68,19 @@ def match_layout(rules: Rules, privileged: bool = False) -> Layout:
     for name, shape, high in added + hidden:
         parts[name] = Part(len(highs), shape, high)
         highs += [high] * math.prod(shape)
-    return Layout(parts, np.array(highs, np.int8), seen.words)
+    starts = [parts[name].start if name in parts else ABSENT for name in Offsets.fields]
+    return Layout(parts, np.array(highs, np.int8), np.array([starts], np.int64))
 
 
 def match_cells(played: Array, rounds: int, totals: Array, bonuses: Array) -> Array:
-    """[N, cells]: the match's parts, after `played` rounds. The observer's seat must come first."""
+    """[N, players, cells]: the match's parts for each observer, after `played` rounds."""
+    size, seats = totals.shape
+    from_each_seat = (np.arange(seats)[:, None] + np.arange(seats)) % seats
     counts = np.stack([np.minimum(played + 1, rounds), rounds - played], axis=1)
     # A cell holds at most 127, so points are written as digits in base 100.
     score = np.stack([totals // 10_000, totals // 100 % 100, totals % 100], axis=2)
     bonus = np.stack([bonuses // 100, bonuses % 100], axis=2)
-    parts = np.minimum(counts, _LARGEST_CELL), match_places(totals), score, bonus
-    return np.concatenate([part.reshape(len(played), -1) for part in parts], 1).astype(np.int8)
+    parts = [np.minimum(counts, _LARGEST_CELL)[:, None].repeat(seats, axis=1)]
+    for part in match_places(totals), score, bonus:
+        parts.append(part.astype(np.int8)[:, from_each_seat].reshape(size, seats, -1))
+    return np.concatenate(parts, axis=2, dtype=np.int8)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import cloudpickle
+import numpy as np
 
 from sevens_env.bots.seating import Lineup
 from sevens_env.engine.batch import Engine
@@ -16,6 +17,7 @@ from sevens_env.envs.table import Table
 from sevens_env.rules import GAMES, Rules, as_rules
 
 _MATCH_OPTIONS = ("rounds", "clock")
+_ONLY_GAME = np.array([0])
 
 
 class TableEnv:
@@ -67,13 +69,17 @@ class TableEnv:
         """The engine behind the environment, with every hidden card."""
         return self.seating.games
 
+    def _record_only_game(self) -> None:
+        self.seating.record(_ONLY_GAME)
+        self.seating.flush()
+
     def render(self) -> Any:
         """The table as text or as a picture. In "human" mode it is printed."""
         return self._renderer.render(self.seating, 0)
 
     def close(self) -> None:
-        """Close the file of records, if there is one."""
-        self.seating.close()
+        """Write the records of any rounds that an unfinished match has completed."""
+        self.seating.flush()
 
     def __getstate__(self) -> dict[str, Any]:
         # Gymnasium's spec keeps the arguments, and plain pickle would refuse a lambda among them.

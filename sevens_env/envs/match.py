@@ -1,7 +1,7 @@
 """`MatchTable`: a table at which an episode is several rounds of Joker Sevens."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+import os
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -40,7 +40,7 @@ class MatchTable(Table):
         self,
         games: Engine,
         lineups: Sequence[Lineup],
-        record: Any = None,
+        record: str | os.PathLike[str] | None = None,
         rounds: int = match.ROUNDS,
         clock: Callable[[], float] | None = None,
     ) -> None:
@@ -50,14 +50,17 @@ class MatchTable(Table):
             )
         self.rounds, self.clock = checked_count("rounds", rounds, 1, match.MOST_ROUNDS), clock
         per_seat = (games.rules.players,)
+        cells = match.match_layout(games.rules).size - games.observation_size
         fields: list[Any] = [
-            ("played", np.int64),
-            ("over", np.bool_),
-            ("turn_began", np.float64),
-            *((name, np.int64, per_seat) for name in ("totals", "bonuses", "places")),
+            *((name, np.int64) for name in ("id", "played")),
+            *((name, np.int64, per_seat) for name in ("points", "totals", "bonuses", "places")),
             ("rewards", np.float64, per_seat),
+            ("turn_began", np.float64),
+            ("over", np.bool_),
+            ("cells", np.int8, (*per_seat, cells)),  # what each seat's observation ends with
         ]
-        self.sheet = np.zeros(games.num_games, fields)
+        self._blank_sheet = self._with_cells(np.zeros(1, np.dtype(fields, align=True)))
+        self.sheet = self._blank_sheet.repeat(games.num_games)
         """[N] each match's score sheet."""
         super().__init__(games, lineups, record)
 
@@ -75,19 +78,18 @@ class MatchTable(Table):
     def take_seats(self, where: ArrayLike | None = None) -> None:
         """Begin a match with each of these games, and play up to the caller's turn."""
         selected = self.games.selection(where)
-        self.sheet[selected] = 0
+        self.sheet[selected] = self._blank_sheet
         super().take_seats(selected)
         self._play_on(selected)
 
     def play(self, moves: Array, redeal: Array | None = None) -> None:
         """Make the caller's moves, and play on through the end of any round."""
         with self.all_or_nothing():
-            if self.clock is not None:
-                (movers,) = (moves >= 0).nonzero()
+            if self.clock is not None and len(movers := (moves >= 0).nonzero()[0]):
                 seconds = self.clock() - self.sheet["turn_began"][movers]
                 self._add_bonus(movers, moves[movers], seconds)
             if redeal is not None:
-                self.sheet[redeal] = 0
+                self.sheet[redeal] = self._blank_sheet
             super().play(moves, redeal)
             self._play_on(EVERY_ROW)
 
@@ -105,27 +107,34 @@ class MatchTable(Table):
     def _add_bonus(self, indices: Array, moves: Array, seconds: ArrayLike) -> None:
         seats = game_at(self.games.rows, indices).seat
         self.sheet["bonuses"][indices, seats] += match.time_bonus(seconds) * (moves != PASS)
+        self.sheet[indices] = self._with_cells(self.sheet[indices])
 
     def _play_on(self, moved: Array | slice) -> None:
         """Score the rounds that have ended and deal the next, until the caller is to move."""
         sheet = self.sheet
-        while len(ended := (self.done & ~sheet["over"]).nonzero()[0]):
-            self._score(ended)
-            if (going_on := self.done & ~sheet["over"]).any():
-                self.record(self.games.take(going_on.nonzero()[0]))
-                self.games.reset(going_on)
-                self._forget(going_on)
-                self._advance(np.where(going_on, kernels.NO_MOVE, turns.SKIP))
-        if len(over := sheet["over"].nonzero()[0]):
-            self.rewards[over] = sheet["rewards"][over, self.learner[over]]
+        while len(done := (self.next_up == turns.NOBODY).nonzero()[0]):
+            if len(ended := done[~sheet["over"][done]]):
+                self._score(ended)
+            if not len(going_on := done[~sheet["over"][done]]):
+                self.rewards[done] = sheet["rewards"][done, game_at(self.games.rows, done).learner]
+                break
+            self.record(going_on)
+            selected = np.zeros(len(self), np.bool_)
+            selected[going_on] = True
+            self.games.reset(selected)
+            self._forget(selected)
+            self._advance(np.where(selected, kernels.NO_MOVE, turns.SKIP))
         if self.clock is not None:
             sheet["turn_began"][moved] = self.clock()
 
     def _score(self, ended: Array) -> None:
         games, sheet = self.games.take(ended), self.sheet[ended]
-        forfeited = np.not_equal(game_at(games.rows, EVERY_ROW).forfeited, 0)
+        game = game_at(games.rows, EVERY_ROW)
+        forfeited = np.not_equal(game.forfeited, 0)
         places, legal = games.places, ~forfeited[:, None]
-        sheet["totals"] += legal * match.round_points(places, sheet["bonuses"])
+        sheet["id"] = np.where(sheet["played"] == 0, game.key, sheet["id"])
+        sheet["points"] = legal * match.round_points(places, sheet["bonuses"])
+        sheet["totals"] += sheet["points"]
         sheet["bonuses"] = 0
         sheet["played"] += 1
         sheet["over"] = over = forfeited | (sheet["played"] == self.rounds)
@@ -134,18 +143,27 @@ class MatchTable(Table):
             rewards = np.where(legal, match.match_rewards(games.rules, totals), games.rewards)
             sheet["rewards"] = np.where(over[:, None], rewards, 0.0)
             sheet["places"] = np.where(legal, match.match_places(totals), places)
-        self.sheet[ended] = sheet
+        self.sheet[ended] = self._with_cells(sheet)
 
-    @contextmanager
-    def all_or_nothing(self) -> Iterator[None]:
-        """Put every match back as it was if the block raises."""
-        before = self.sheet.copy() if self._guests else self.sheet
-        try:
-            with super().all_or_nothing():
-                yield
-        except BaseException:
-            self.sheet[...] = before
-            raise
+    def _with_cells(self, sheet: Array) -> Array:
+        sheet["cells"] = match.match_cells(
+            sheet["played"], self.rounds, sheet["totals"], sheet["bonuses"]
+        )
+        return sheet
+
+    def _snapshot(self) -> dict[str, Any]:
+        return super()._snapshot() | {"sheet": self.sheet.copy()}
+
+    def _rounds_of(self, indices: Array) -> list[dict[str, Any]]:
+        return [
+            {
+                "id": f"{int(sheet['id']) % 2**64:016x}",
+                "round": sheet["played"],
+                "rounds": self.rounds,
+                "points": sheet["points"],
+            }
+            for sheet in self.sheet[indices]
+        ]
 
     def layout(self, privileged: bool = False) -> Layout:
         """The parts of what `view_of` returns."""
@@ -160,14 +178,16 @@ class MatchTable(Table):
         return self._with_scores(finished, self.sheet[indices], viewer, False)
 
     def _with_scores(self, games: Engine, sheet: Array, viewer: int, privileged: bool) -> Array:
-        players, seen = games.rules.players, games.observation_size
-        observers = np.reshape(kernels.chosen_seat(game_at(games.rows, EVERY_ROW), viewer), (-1, 1))
-        order = np.arange(len(sheet))[:, None], (observers + np.arange(players)) % players
-        cells = match.match_cells(
-            sheet["played"], self.rounds, sheet["totals"][order], sheet["bonuses"][order]
-        )
-        view = games.view_of(viewer, privileged)
-        return np.concatenate([view[:, :seen], cells, view[:, seen:]], axis=1)
+        if viewer == kernels.LEARNER:
+            cells = sheet["cells"][np.arange(len(sheet)), game_at(games.rows, EVERY_ROW).learner]
+        else:
+            cells = sheet["cells"][:, viewer]
+        parts = self.layout(privileged)
+        out = np.empty((games.num_games, parts.size), np.int8)
+        for kernel in (kernels.observe, kernels.reveal) if privileged else (kernels.observe,):
+            games.run(kernel, parts.words, viewer, out)
+        out[:, games.observation_size : self.layout().size] = cells
+        return out
 
     def results(self, indices: Any, seats: Any) -> dict[str, Any]:
         """How a match ended for a seat, as infos tell it."""

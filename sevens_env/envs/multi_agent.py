@@ -11,7 +11,9 @@ from pettingzoo import AECEnv, ParallelEnv
 from sevens_env.bots.loading import AgentSpec
 from sevens_env.bots.turns import NOBODY
 from sevens_env.cards import PASS
+from sevens_env.engine import kernels
 from sevens_env.engine.primitives import Array
+from sevens_env.engine.state import Game
 from sevens_env.envs.base import TableEnv, starts
 from sevens_env.envs.common import checked_action, observation_box
 from sevens_env.envs.opponents import bot_lineups, player_name
@@ -20,6 +22,9 @@ from sevens_env.rules import Rules
 
 Observation = dict[str, Array]
 Infos = dict[str, dict[str, Any]]
+
+_INTEGERS = (int, np.int64)
+_SEAT = Game.fields.index("seat")
 
 
 class _SeatsEnv(TableEnv):
@@ -59,7 +64,8 @@ class _SeatsEnv(TableEnv):
         self.action_spaces = {agent: spaces.Discrete(self._num_actions) for agent in self._seats}
         self.observation_spaces = {agent: self._observation_space() for agent in self._seats}
         self._mover: str | None = None
-        self._move = np.zeros(1, np.int64)
+        self._move, self._masks = np.zeros(1, np.int64), np.zeros((1, self._num_actions), np.int8)
+        self._blank_info = {k: type(v.item())() for k, v in self.seating.results(0, 0).items()}
 
     def _observation_space(self) -> spaces.Dict:
         mask = spaces.Box(0, 1, (self._num_actions,), np.int8)
@@ -78,29 +84,29 @@ class _SeatsEnv(TableEnv):
         return self.seating.view_of(0, privileged=True)[0]  # type: ignore[no-any-return]
 
     def _deal(self, seed: int | None, options: dict[str, Any] | None) -> None:
-        self.seating.deal(None, seed, starts(options))
+        self.seating.reset(seed=seed, **starts(options))
         self.agents = self.possible_agents.copy()
-        self._blank_info = {k: type(v.item())() for k, v in self.seating.results(0, 0).items()}
         self._note_turn()
         # If the bots end the game before any agent moves, the first agent's pass gives the result.
         self._mover = self._mover or self.agents[0]
 
     def _play(self, action: Any) -> None:
         """Make the mover's move, and let the bots answer. `_mover` is then ``None`` at the end."""
-        action, seating = checked_action(action, self.rules), self.seating
-        # Most moves need no vetting, as the mask is at hand.
-        if self._mask[action] and seating.next_up[0] != NOBODY:
+        if type(action) not in _INTEGERS or not 0 <= action < self._num_actions:
+            action = checked_action(action, self.rules)
+        # A move that the mask allows needs no more vetting.
+        if self._masks.item(action) and not self._over:
             self._move[0] = action
-            seating.play(self._move)
+            self.seating.play(self._move)
         else:
-            seating.step([action], self._illegal.forfeit)
+            self.seating.step([action], self._illegal.forfeit)
         self._note_turn()
 
     def _note_turn(self) -> None:
         games = self.seating.games
-        self._mask = games.masks()[0].view(np.int8)
-        over = self.seating.next_up[0] == NOBODY
-        self._mover = None if over else self._names[games.seat[0]]
+        games.run(kernels.masks, self._masks)
+        self._over = self.seating.next_up.item() == NOBODY
+        self._mover = None if self._over else self._names[games.rows.item(0, _SEAT)]
         if self.render_mode == "human":
             self.render()
 
@@ -111,7 +117,9 @@ class _SeatsEnv(TableEnv):
         except KeyError:
             agents = ", ".join(self._seats)
             raise ValueError(f"There is no agent {agent!r}. The agents are {agents}.") from None
-        mask = self._mask.copy() if agent == self._mover else np.zeros(self._num_actions, np.int8)
+        mask = (
+            self._masks[0].copy() if agent == self._mover else np.zeros(self._num_actions, np.int8)
+        )
         return {self._key: self.seating.view_of(seat)[0], "action_mask": mask}
 
     def _infos_in_play(self) -> Infos:
@@ -119,7 +127,7 @@ class _SeatsEnv(TableEnv):
 
     def _finish(self) -> tuple[dict[str, float], Infos]:
         """Each agent's reward and last info."""
-        self.seating.record(self.games)
+        self._record_only_game()
         rewards, infos = self.seating.final_rewards()[0].tolist(), {}
         for agent, seat in self._seats.items():
             infos[agent] = {k: v.item() for k, v in self.seating.results(0, seat).items()}

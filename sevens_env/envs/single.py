@@ -55,7 +55,7 @@ class SevensEnv(TableEnv, gymnasium.Env[Array, int]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
         """Deal, or take the options' "deal" or "position", and play up to the learner's turn."""
-        self.seating.deal(None, seed, starts(options))
+        self.seating.reset(seed=seed, **starts(options))
         super().reset(seed=None if seed is None else int(seed))
         game = game_at(self.games.rows, 0)
         self.seat, self._opponent = int(game.learner), self.seating.lineups[game.lineup].name
@@ -75,7 +75,7 @@ class SevensEnv(TableEnv, gymnasium.Env[Array, int]):
         if self.seating.next_up[0] != NOBODY:
             return observation, 0.0, False, False, info
         self._needs_reset = True
-        self.seating.record(self.games)
+        self._record_only_game()
         info |= {key: value.item() for key, value in self.seating.results(0, self.seat).items()}
         if info["illegal_action"]:
             self._illegal.warn_once()

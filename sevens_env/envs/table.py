@@ -1,6 +1,9 @@
 """`Table`: what every environment plays on. The match is a table of another kind."""
 
-from collections.abc import Sequence
+import copy
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 from numpy.typing import ArrayLike
@@ -10,27 +13,47 @@ from sevens_env.bots.seating import Lineup, Seating
 from sevens_env.engine.batch import Engine
 from sevens_env.engine.layout import Layout, layout
 from sevens_env.engine.primitives import Array
-from sevens_env.engine.seeds import Seed
 from sevens_env.engine.state import game_at, player_at
 from sevens_env.envs.rendering import Scene, read_scene
 
+_NOTHING_TO_UNDO = nullcontext()
+
 
 class Table(Seating):
-    """Games with their agents, where an episode is one game."""
+    """Games with their agents, where an episode is one game. `record` is a file to add them to."""
 
-    def __init__(self, games: Engine, lineups: Sequence[Lineup], record: Any = None) -> None:
-        super().__init__(games, lineups)
-        self._writer = None
-
-    def deal(
-        self, where: ArrayLike | None, seed: Seed | Sequence[Seed], starts: dict[str, Any]
+    def __init__(
+        self, games: Engine, lineups: Sequence[Lineup], record: str | os.PathLike[str] | None = None
     ) -> None:
-        """`reset`, where `starts` holds the ``deals`` or ``positions`` of `Engine.reset`."""
-        with self.all_or_nothing():
-            self.games.reset(where, seed=seed, **starts)
-            if seed is not None:
-                self._rng = None
-            self.take_seats(where)
+        super().__init__(games, lineups)
+        self._recorder = None
+        if record is not None:
+            from sevens_env.envs.recorder import Recorder
+
+            self._recorder = Recorder(record)
+
+    def take_seats(self, where: ArrayLike | None = None) -> None:
+        """Seat the agents at these games as they stand, and play up to the caller's turn."""
+        if self._recorder:
+            self._recorder.note_starts(self.games, self.games.selection(where))
+        super().take_seats(where)
+
+    def all_or_nothing(self) -> Any:
+        """Put everything back as it was if the block raises, as only a guest can make it do."""
+        return self._undoing() if self._guests else _NOTHING_TO_UNDO
+
+    @contextmanager
+    def _undoing(self) -> Iterator[None]:
+        before = self._snapshot()
+        try:
+            with super().all_or_nothing():
+                yield
+        except BaseException:
+            vars(self).update(before)
+            raise
+
+    def _snapshot(self) -> dict[str, Any]:
+        return {"_recorder": self._recorder and copy.copy(self._recorder)}
 
     def layout(self, privileged: bool = False) -> Layout:
         """The parts of what `view_of` returns."""
@@ -54,19 +77,23 @@ class Table(Seating):
         """[N, players], and 0 in an episode that is not over."""
         return self.games.rewards
 
-    def names(self, games: Engine, index: int) -> list[str | None]:
-        """The agent in each seat of one of these games, and ``None`` in the caller's."""
-        game = game_at(games.rows, index)
-        agents = self.lineups[game.lineup].agents
-        by_seat = (agents[seat - game.learner] for seat in range(len(agents)))
-        return [None if agent is None else agent_name(agent) for agent in by_seat]
-
     def scene(self, index: int, seat: int | None) -> Scene:
         """One game as a seat sees it, or with every hand open."""
-        return read_scene(self.games, index, seat, self.names(self.games, index))
+        game = game_at(self.games.rows, index)
+        agents = self.lineups[game.lineup].agents
+        by_seat = (agents[at - game.learner] for at in range(len(agents)))
+        names = [None if agent is None else agent_name(agent) for agent in by_seat]
+        return read_scene(self.games, index, seat, names)
 
-    def record(self, finished: Engine) -> None:
-        """Add the games with which episodes ended to the file of records, if there is one."""
+    def record(self, indices: Array) -> None:
+        """Take the records of these finished games, if any are kept, for `flush` to write."""
+        if self._recorder:
+            self._recorder.add(self, indices, self._rounds_of(indices))
 
-    def close(self) -> None:
-        """Close the file of records."""
+    def _rounds_of(self, indices: Array) -> list[dict[str, Any]] | None:
+        return None
+
+    def flush(self) -> None:
+        """Write the records that were taken."""
+        if self._recorder:
+            self._recorder.flush()

@@ -86,7 +86,7 @@ class SevensVectorEnv(TableEnv, VectorEnv[Array, Array, Array]):
         selected = self.games.selection((options or {}).get("reset_mask"))
         if not self._started and not selected.all():
             raise gymnasium.error.ResetNeeded("The first reset() must deal every game.")
-        self.seating.deal(selected, seed, starts(options, int(selected.sum())))
+        self.seating.reset(selected, seed=seed, **starts(options, int(selected.sum())))
         if is_whole_number(seed):
             super().reset(seed=int(seed))  # type: ignore[arg-type]
         self._started = True
@@ -142,7 +142,7 @@ class SevensVectorEnv(TableEnv, VectorEnv[Array, Array, Array]):
             self._ended = terminated.copy()
             endings = self._endings(terminated)
         if endings:
-            self.seating.record(endings.games)
+            self.seating.flush()
         if self.render_mode == "human":
             self.render()
         return rewards, terminated, endings
@@ -155,6 +155,7 @@ class SevensVectorEnv(TableEnv, VectorEnv[Array, Array, Array]):
         results = self.seating.results(indices, seats)
         if results["illegal_action"].any():
             self._illegal.warn_once()
+        self.seating.record(indices)
         last_seen = None
         if self.autoreset_mode is AutoresetMode.SAME_STEP:
             last_seen = self.seating.last_view_of(kernels.LEARNER, games, indices)
@@ -197,7 +198,7 @@ class SevensVectorEnv(TableEnv, VectorEnv[Array, Array, Array]):
         return tuple(self._renderer.render(self.seating, index) for index in range(self.num_envs))
 
     def close(self, **kwargs: Any) -> None:
-        """Close the file of records, if there is one."""
+        """Write the records of any rounds that unfinished matches have completed."""
         super().close()
         self.closed = True
 
