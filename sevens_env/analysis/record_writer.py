@@ -14,8 +14,10 @@ from sevens_env.analysis.record_format import (
     FORMAT_VERSION,
     MAX_LINE,
     GameRecord,
+    RecordError,
     describe_fault,
 )
+from sevens_env.analysis.replay import check_play
 from sevens_env.engine.batch import Engine
 from sevens_env.engine.given_deals import read_deals
 from sevens_env.engine.state import EVERY_ROW, game_at
@@ -44,7 +46,7 @@ def game_records(
     forfeits = np.asarray(game_at(games.rows, EVERY_ROW).forfeited != 0).tolist()
     places, rewards, options = games.places.tolist(), games.rewards.tolist(), rules.options
     try:
-        return [
+        records = [
             GameRecord(
                 version=FORMAT_VERSION,
                 game=rules.game,
@@ -62,6 +64,16 @@ def game_records(
         ]
     except ValidationError as error:
         raise ValueError(f"This game cannot be recorded: {describe_fault(error)}") from None
+    # The caller's word for where a game began is checked: a false record would spoil its file.
+    if from_positions := [record for record in records if record.position is not None]:
+        try:
+            check_play(from_positions)
+        except RecordError as error:
+            raise ValueError(
+                "A game did not begin at the position given for it. Take that from"
+                f" games.position(i) before the first move. {error}"
+            ) from None
+    return records
 
 
 def _for_each_game(size: int, agents: Any, positions: Any, matches: Any) -> list[Any]:
@@ -103,7 +115,7 @@ class RecordWriter:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with self.path.open("a+b") as file:
             file.seek(0)
-            head = file.read(4096).removeprefix(codecs.BOM_UTF8).lstrip()
+            head = file.read(MAX_LINE).removeprefix(codecs.BOM_UTF8).lstrip()
         if head and not (head.startswith(b"{") and b'"game"' in head.partition(b"\n")[0]):
             raise ValueError(f"{path} holds something other than game records: name another file.")
 

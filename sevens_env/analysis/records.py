@@ -10,8 +10,9 @@ import numpy as np
 
 from sevens_env.analysis.record_format import MAX_LINE, GameRecord, RecordError, parse_record
 from sevens_env.analysis.record_writer import RecordWriter
-from sevens_env.analysis.replay import MoveArrays, moves_of, play_through, replay, starting_games
-from sevens_env.engine.batch import MAX_GAMES, checked_count
+from sevens_env.analysis.replay import MoveArrays, check_play, moves_of, replay
+from sevens_env.engine.batch import MAX_GAMES
+from sevens_env.engine.limits import checked_count
 from sevens_env.rules import Rules
 from sevens_env.support import printable
 
@@ -128,9 +129,7 @@ def _check(lines: list[bytes]) -> None:
             raise RecordError(str(error), index) from None
         by_rules.setdefault(record.rules, {})[index] = record
     for group in by_rules.values():
-        records = list(group.values())
         try:
-            for _ in play_through(starting_games(records), records):
-                pass
+            check_play(list(group.values()))
         except RecordError as error:
             raise RecordError(str(error), list(group)[error.index]) from None

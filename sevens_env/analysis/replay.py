@@ -94,6 +94,12 @@ def _refuse(wrong: Array, message: str) -> None:
         raise RecordError(message, int(wrong.argmax()))
 
 
+def check_play(records: Sequence[GameRecord]) -> None:
+    """Raise `RecordError` unless these games, all of the same rules, go as recorded."""
+    for _ in play_through(starting_games(records), records):
+        pass
+
+
 def replay(record: GameRecord) -> Iterator[Engine]:
     """An engine of one game for the position before each action, and then for the end."""
     games = starting_games([record])
