@@ -1,0 +1,95 @@
+"""A run's folder: claiming it, and its checkpoint."""
+
+import io
+import itertools
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import filelock
+import torch
+
+from sevens_env.support import atomic_path
+
+BOT, CHECKPOINT, CURVE, LOGS = "bot.onnx", "checkpoint.pt", "curve.png", "tensorboard"
+RUN_FILES = BOT, CHECKPOINT, CURVE, LOGS
+_CHECKPOINT_VERSION = 1
+
+
+def unused_folder(name: str) -> Path:
+    """The first of ``runs/NAME``, ``runs/NAME-2``, … that does not exist yet."""
+    folders = (Path("runs", name if n == 1 else f"{name}-{n}") for n in itertools.count(1))
+    return next(folder for folder in folders if not os.path.lexists(folder))
+
+
+def check_unused(folder: Path) -> None:
+    """Raise if the folder holds an earlier run."""
+    if found := [name for name in RUN_FILES if (folder / name).exists()]:
+        raise FileExistsError(
+            f"{folder} holds an earlier run ({', '.join(found)}). Choose another folder, carry the"
+            " run on with --resume, or replace it with --overwrite."
+        )
+
+
+@contextmanager
+def claimed(folder: Path) -> Iterator[None]:
+    """Hold the folder against other runs. The system lets go if this process is killed."""
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = filelock.FileLock(folder / ".lock").acquire(blocking=False)
+    except filelock.Timeout:
+        raise FileExistsError(f"Another run is training in {folder} right now.") from None
+    with lock:
+        for left_by_a_kill in folder.glob(".partial-*"):
+            left_by_a_kill.unlink()
+        yield
+
+
+def clear(folder: Path) -> None:
+    """Remove an earlier run, and nothing else."""
+    for name in (BOT, CHECKPOINT, CURVE):
+        (folder / name).unlink(missing_ok=True)
+    if (folder / LOGS).exists():
+        shutil.rmtree(folder / LOGS)
+
+
+def write_checkpoint(folder: Path, state: dict[str, Any]) -> None:
+    """Replace the checkpoint in one step."""
+    # Through memory, so that a full disk raises an OSError rather than torch's own error.
+    data = io.BytesIO()
+    torch.save({"version": _CHECKPOINT_VERSION, **state}, data)
+    with atomic_path(folder / CHECKPOINT) as partial:
+        partial.write_bytes(data.getbuffer())
+
+
+def read_checkpoint(folder: Path) -> dict[str, Any]:
+    """The state that was written last. Loading it runs no code."""
+    path = folder / CHECKPOINT
+    if not path.is_file():
+        raise FileNotFoundError(f"There is no run to resume in {folder}: it has no {CHECKPOINT}.")
+    try:
+        state: dict[str, Any] = torch.load(path, map_location="cpu", weights_only=True)
+        if state["version"] == _CHECKPOINT_VERSION:
+            return state
+    except Exception:  # torch raises many kinds of error for a damaged file
+        pass
+    raise ValueError(
+        f"{path} is damaged, or is not a checkpoint of this release. Start again with --overwrite,"
+        " or in another folder."
+    )
+
+
+def packed(folder: Path) -> dict[str, bytes]:
+    """A run's files by relative name, for another machine."""
+    paths = [folder / name for name in RUN_FILES] + sorted((folder / LOGS).glob("*"))
+    return {p.relative_to(folder).as_posix(): p.read_bytes() for p in paths if p.is_file()}
+
+
+def unpack(files: dict[str, bytes], folder: Path) -> None:
+    """Write what `packed` read."""
+    for name, data in files.items():
+        with atomic_path(folder / name) as partial:
+            partial.write_bytes(data)

@@ -1,0 +1,86 @@
+"""`Recipe`: every setting of a training run."""
+
+import json
+import math
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from sevens_env.bots.agent import agent_name
+from sevens_env.cards import is_whole_number
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How to train. A pair is a setting's first and last value, with a straight line between."""
+
+    steps: int | None = None
+    """The budget in decisions of the learner. Forced moves are not counted."""
+    seconds: float | None = None
+    """The budget in seconds, instead. Only a budget in steps gives the same bot again."""
+
+    self_play: float = 0.3
+    """The weight, among the deals, of those with the current policy in every seat."""
+    past_selves: float = 0.1
+    """The weight of deals against a frozen snapshot."""
+    opponents: Mapping[Any, float] = field(default_factory=lambda: {"hard": 0.3, "easy": 0.3})
+    """The weight of deals against each of these agents, which fills the other seats."""
+
+    arm_width: int = 32
+    """The numbers that describe one arm."""
+    width: int = 96
+    """The first hidden layer of the actor's trunk and of the critic's."""
+
+    games: int = 1024
+    """The games played at once."""
+    turns: int = 16
+    """The turns of each game between updates."""
+    batch_size: int = 1024
+    epochs: int = 1
+    learning_rate: tuple[float, float] = (3e-3, 0.0)
+    entropy: tuple[float, float] = (0.05, 0.0)
+    gae_lambda: float = 0.8
+    clip_range: float = 0.2
+
+    checks: int = 12
+    """How often in the run to measure the policy, and to freeze a snapshot of it."""
+    check_deals: int = 500
+    """The duplicate deals of such a measurement, for each opponent."""
+    checkpoint_seconds: float = 10.0
+    """The most training that a killed run loses."""
+
+    def __post_init__(self) -> None:
+        if (self.steps is None) == (self.seconds is None):
+            raise ValueError("Give a budget in steps or in seconds: one of the two.")
+        if self.seconds is not None and not 0 < self.seconds < math.inf:
+            raise ValueError(f"seconds must be a finite number above 0, not {self.seconds!r}.")
+        counts = ["arm_width", "width", "games", "turns", "batch_size", "epochs", "checks"]
+        for name in [*counts, "check_deals", *["steps"] * (self.steps is not None)]:
+            if not is_whole_number(value := getattr(self, name)) or value < 1:
+                raise ValueError(f"{name} must be a whole number of at least 1, not {value!r}.")
+        weights = [self.self_play, self.past_selves, *self.opponents.values()]
+        if not all(0 <= weight < math.inf for weight in weights) or not any(weights):
+            raise ValueError(
+                "The league's weights must be finite numbers, none negative and not all 0,"
+                f" not {weights}."
+            )
+
+    def progress(self, steps: int, seconds: float) -> float:
+        """The share of the budget that is spent, from 0 to 1."""
+        return min(1.0, steps / self.steps if self.steps else seconds / (self.seconds or 1))
+
+    @property
+    def opponent_names(self) -> list[str]:
+        """The opponents as they were named, numbered where two are alike."""
+        names = [
+            os.fspath(agent) if isinstance(agent, str | os.PathLike) else agent_name(agent)
+            for agent in self.opponents
+        ]
+        return [name + f" ({at + 1})" * (name in names[:at]) for at, name in enumerate(names)]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The settings as plain values, fit for JSON."""
+        named = dict(zip(self.opponent_names, self.opponents.values(), strict=True))
+        settings = json.dumps(vars(self) | {"opponents": named}, default=lambda n: n.item())
+        return dict(json.loads(settings))

@@ -1,0 +1,161 @@
+"""`train`: one run, from a recipe to a folder with a bot file."""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from sevens_env.bots.agent import Agent
+from sevens_env.bots.loading import load_agent
+from sevens_env.engine.batch import checked_count
+from sevens_env.rules import Rules, as_rules
+from sevens_env.support import require_extra
+from sevens_env.tournament.duplicate import MAX_SEED
+from sevens_env.training.recipe import Recipe
+
+require_extra("train", "torch", "sb3_contrib", "tensorboard", "matplotlib", "onnx")
+
+import torch  # noqa: E402
+from stable_baselines3.common.logger import configure  # noqa: E402
+
+from sevens_env.training import folder as files  # noqa: E402
+from sevens_env.training.display import draw_curve, progress_bar  # noqa: E402
+from sevens_env.training.export import export  # noqa: E402
+from sevens_env.training.trainer import Check, Trainer, checked_device  # noqa: E402
+
+_LOG_SECONDS = 1.0
+
+
+class Run(NamedTuple):
+    """What a run made."""
+
+    bot: Path
+    steps: int
+    seconds: float
+    checks: list[Check]
+
+
+def train(
+    game: Rules | str,
+    recipe: Recipe,
+    out: str | os.PathLike[str] | None = None,
+    *,
+    seed: int = 0,
+    device: str = "cpu",
+    resume: bool = False,
+    overwrite: bool = False,
+    progress: bool = True,
+    opponents: list[Agent] | None = None,
+) -> Run:
+    """Train a bot, and write ``bot.onnx``, ``curve.png``, TensorBoard logs and a checkpoint.
+
+    Args:
+        game: `Rules`, or a game's name for its defaults.
+        recipe: The budget, the league and the other settings.
+        out: The run's folder. ``None`` makes a new one under ``runs/``.
+        seed: With a budget in steps, the same seed gives the same bot on the same machine.
+        device: Where torch runs the networks.
+        resume: Carry on from the folder's checkpoint. Only the budget may differ from that run's,
+            and it includes what was spent before.
+        overwrite: Replace an earlier run in the folder.
+        progress: Show a progress bar.
+        opponents: The recipe's opponents, if they are loaded already.
+    """
+    rules, seed = as_rules(game), checked_count("seed", seed, 0, MAX_SEED)
+    check_request(out, resume, overwrite)
+    checked_device(device)
+    opponents = opponents or [load_agent(opponent, rules) for opponent in recipe.opponents]
+    settings = {"rules": {"game": rules.game, **rules.options}, "seed": seed, **recipe.to_dict()}
+    folder = files.unused_folder(rules.game) if out is None else Path(out).expanduser()
+    if resume:
+        _resumed(folder, settings)
+
+    with files.claimed(folder), _one_thread():
+        if not (resume or overwrite):
+            files.check_unused(folder)
+        state = _resumed(folder, settings) if resume else None
+        trainer = Trainer(rules, recipe, opponents, seed, device, state)
+        if overwrite:
+            files.clear(folder)
+
+        def save() -> None:
+            files.write_checkpoint(folder, {"settings": settings, **trainer.state()})
+
+        save()
+        try:
+            _learn(trainer, folder, save, progress)
+        except KeyboardInterrupt:
+            save()
+            raise
+        save()
+        snapshot, kept = trainer.best()
+        spent = {"trained_steps": trainer.steps, "kept_at_step": kept.steps}
+        made_by = recipe.to_dict() | spent
+        bot = export(snapshot.actor, rules, folder / files.BOT, recipe=made_by, seed=seed)
+        draw_curve(trainer.checks, kept, rules, folder / files.CURVE)
+    return Run(bot, trainer.steps, trainer.seconds, trainer.checks)
+
+
+def check_request(out: object, resume: bool, overwrite: bool) -> None:
+    """Raise unless these arguments make sense together."""
+    if resume and overwrite:
+        raise ValueError("Choose one of --resume and --overwrite.")
+    if resume and out is None:
+        raise ValueError("--resume needs --out, the folder of the run to carry on.")
+
+
+def saved_run(folder: Path) -> tuple[Rules, Recipe, int]:
+    """The rules, the recipe and the seed of the run in a folder."""
+    settings = files.read_checkpoint(folder)["settings"]
+    rules, seed = Rules(**settings.pop("rules")), settings.pop("seed")
+    return rules, Recipe(**settings), seed
+
+
+def _resumed(folder: Path, settings: dict[str, Any]) -> dict[str, Any]:
+    state = files.read_checkpoint(folder)
+    for name, value in settings.items():
+        if name not in ("steps", "seconds") and (before := state["settings"][name]) != value:
+            raise ValueError(
+                f"The run in {folder} has {name} {before}, not {value}. A resumed run may change"
+                " only its budget."
+            )
+    return state
+
+
+def _learn(trainer: Trainer, folder: Path, save: Callable[[], None], progress: bool) -> None:
+    with (
+        closing(configure(str(folder / files.LOGS), ["tensorboard"])) as logger,
+        progress_bar(trainer, progress) as show,
+    ):
+        trainer.ppo.set_logger(logger)
+        started = time.monotonic() - trainer.seconds
+        logged = saved = trainer.seconds
+        while trainer.progress < 1 or trainer.check_is_due:
+            if trainer.check_is_due:
+                for name, score in trainer.check().scores.items():
+                    logger.record(f"score/{name}", score.mean)
+                logger.dump(trainer.steps)
+            else:
+                trainer.update()
+                trainer.seconds = time.monotonic() - started
+            if trainer.seconds - logged >= _LOG_SECONDS:
+                logged = trainer.seconds
+                logger.record("time/steps_per_second", trainer.steps / trainer.seconds)
+                logger.dump(trainer.steps)
+            if trainer.seconds - saved >= trainer.recipe.checkpoint_seconds:
+                saved = trainer.seconds
+                save()
+            show()
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """Networks this small gain little from threads, and their number would change the result."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)

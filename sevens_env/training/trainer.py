@@ -1,0 +1,155 @@
+"""`Trainer`: the learner, its league and its snapshots, as one thing that can be saved."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+
+from sevens_env.bots.agent import Agent
+from sevens_env.bots.rule_bots import RuleBot
+from sevens_env.rules import Rules
+from sevens_env.tournament.duplicate import Stream, mean_reward
+from sevens_env.tournament.intervals import Estimate
+from sevens_env.training.league import League, Snapshot
+from sevens_env.training.ppo import LeaguePPO
+from sevens_env.training.recipe import Recipe
+
+# A spawn key that neither a plain seed nor the arena's deals can have.
+_TRAINING_KEY = 0x7EA1
+_UPDATES_PER_PAST_SELF = 8
+_PLAY_OFF_FACTOR = 8
+
+
+class Check(NamedTuple):
+    """One point of the learning curve."""
+
+    steps: int
+    seconds: float
+    scores: dict[str, Estimate]
+    """Against each yardstick, on deals that training never sees."""
+
+
+class Trainer:
+    """Trains one update at a time. With a `state` that it gave earlier, it carries on from there."""
+
+    def __init__(
+        self,
+        rules: Rules,
+        recipe: Recipe,
+        opponents: list[Agent],
+        seed: int,
+        device: str,
+        state: dict[str, Any] | None = None,
+    ) -> None:
+        self.rules, self.recipe, self.seed = rules, recipe, seed
+        self.seconds, self.checks, self._updates = 0.0, list[Check](), 0
+        self._snapshots: list[Snapshot] = []
+        # A resumed run gets new deals, not those of its first minutes again.
+        key = _TRAINING_KEY, state["steps"] if state else 0
+        for_deals, for_choices = np.random.SeedSequence(seed, spawn_key=key).spawn(2)
+        self.ppo = LeaguePPO(rules, recipe, np.random.default_rng(for_choices), device)
+        self._league = League(rules, recipe, opponents, for_deals)
+        if state:
+            self._restore(state)
+
+        # Rule bots measure quickly and alike from run to run, so other agents only stand in.
+        entries = zip(recipe.opponent_names, opponents, recipe.opponents.values(), strict=True)
+        everyone = [entry for entry in entries if entry[2] > 0]
+        rule_bots = [entry for entry in everyone if isinstance(entry[1], RuleBot)]
+        self._yardsticks = rule_bots or everyone or [("hard", RuleBot("hard", rules), 1.0)]
+
+    @property
+    def steps(self) -> int:
+        """The decisions that it has learned from."""
+        return self.ppo.num_timesteps
+
+    @property
+    def progress(self) -> float:
+        """The share of the budget that is spent. The caller keeps `seconds`."""
+        return self.recipe.progress(self.steps, self.seconds)
+
+    def update(self) -> None:
+        """Play and learn once."""
+        if self._snapshots and self._updates % _UPDATES_PER_PAST_SELF == 0:
+            self._league.field(self._snapshots[self.ppo.rng.integers(len(self._snapshots))])
+        self.ppo.improve(self._league, self.progress)
+        self._updates += 1
+
+    @property
+    def check_is_due(self) -> bool:
+        """Whether the run has passed one of its evenly spaced marks since the last check."""
+        last = self.recipe.progress(*self.checks[-1][:2]) if self.checks else 0.0
+        marks = self.recipe.checks
+        return math.floor(self.progress * marks) > math.floor(last * marks)
+
+    def check(self) -> Check:
+        """Freeze a snapshot for the league, and measure it."""
+        snapshot = Snapshot(self.ppo.policy.actor, self.rules)
+        scores = self._scores(snapshot, self.recipe.check_deals)
+        self._snapshots.append(snapshot)
+        self.checks.append(Check(self.steps, self.seconds, scores))
+        return self.checks[-1]
+
+    def best(self) -> tuple[Snapshot, Check]:
+        """The last snapshot, unless the best-looking earlier one clearly beats it on more deals.
+
+        The best of many noisy checks is mostly the luckiest, and the last has had most training.
+        """
+        rival = int(np.argmax([self._overall(check.scores).mean for check in self.checks]))
+        chosen = len(self.checks) - 1
+        if rival != chosen:
+            deals = _PLAY_OFF_FACTOR * self.recipe.check_deals
+            old, new = (self._scores(self._snapshots[at], deals) for at in (rival, chosen))
+            if self._overall(old).low > self._overall(new).mean:
+                chosen = rival
+        return self._snapshots[chosen], self.checks[chosen]
+
+    def _scores(self, snapshot: Snapshot, deals: int) -> dict[str, Estimate]:
+        return {
+            name: mean_reward(snapshot, agent, self.rules, deals, self.seed, Stream.SELECTION)
+            for name, agent, _ in self._yardsticks
+        }
+
+    def _overall(self, scores: dict[str, Estimate]) -> Estimate:
+        weights = [weight for *_, weight in self._yardsticks]
+        return Estimate(*np.average(list(scores.values()), axis=0, weights=weights))
+
+    def state(self) -> dict[str, Any]:
+        """All that a later run needs, as tensors and plain values."""
+        return {
+            "steps": self.steps,
+            "seconds": self.seconds,
+            "policy": self.ppo.policy.state_dict(),
+            "optimizer": self.ppo.policy.optimizer.state_dict(),
+            "snapshots": [past.actor.state_dict() for past in self._snapshots[: len(self.checks)]],
+            "checks": [
+                (steps, seconds, {name: [*map(float, score)] for name, score in scores.items()})
+                for steps, seconds, scores in self.checks
+            ],
+        }
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        policy = self.ppo.policy
+        for weights in state["snapshots"]:
+            policy.actor.load_state_dict(weights)
+            self._snapshots.append(Snapshot(policy.actor, self.rules))
+        policy.load_state_dict(state["policy"])
+        policy.optimizer.load_state_dict(state["optimizer"])
+        self.ppo.num_timesteps, self.seconds = state["steps"], state["seconds"]
+        for steps, seconds, scores in state["checks"]:
+            estimates = {name: Estimate(*score) for name, score in scores.items()}
+            self.checks.append(Check(steps, seconds, estimates))
+
+
+def checked_device(device: str) -> str:
+    """The device's name, if torch can train on it here."""
+    try:
+        torch.ones(1, device=device).cpu()
+    except Exception as error:  # each kind of device fails in its own way
+        found = torch.accelerator.current_accelerator(check_available=True)
+        choices = "cpu" if found is None else f"cpu or {found.type}"
+        raise ValueError(
+            f"Cannot train on device {device!r}: choose {choices}. ({error!s:.100})"
+        ) from None
+    return device
