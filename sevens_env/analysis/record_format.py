@@ -3,7 +3,15 @@
 import functools
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from sevens_env.rules import Rules
 
@@ -48,14 +56,14 @@ class GameRecord(BaseModel):
     model_config = _EXACT
 
     version: int
-    game: str
+    game: Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True)]
     options: dict[str, bool | int | str | None]
     deal: dict[str, Any] | None = None
     position: dict[str, Any] | None = None
     actions: Annotated[list[Annotated[int, Field(ge=0, le=255)]], Field(max_length=MAX_ACTIONS)]
     forfeit: bool = False
     """Whether the seat to move after the last action lost by trying an illegal one."""
-    places: list[int]
+    places: list[Annotated[int, Field(ge=1, le=255)]]
     rewards: list[float]
     agents: list[str] | None = None
     match: MatchRound | None = None
@@ -88,7 +96,7 @@ class GameRecord(BaseModel):
 
 @functools.lru_cache(maxsize=256, typed=True)
 def _rules(game: str, /, **options: Any) -> Rules:
-    return Rules(game.strip().lower(), **options)
+    return Rules(game, **options)
 
 
 def parse_record(line: bytes) -> GameRecord:
