@@ -8,12 +8,15 @@ import numpy as np
 from sevens_env.bots.agent import Agent
 from sevens_env.bots.loading import AgentSpec, load_agent
 from sevens_env.bots.seating import Lineup, Seating
-from sevens_env.engine.batch import Engine, checked_count
+from sevens_env.engine.batch import Engine
+from sevens_env.engine.limits import checked_count
 from sevens_env.rules import Rules, as_rules
 from sevens_env.tournament.intervals import Estimate, estimate, reward_limits
 
 CHUNK = 4096
-"""The deals that share a seed. Changing it changes every seed's list of deals."""
+"""The deals that share a seed."""
+DEALS_VERSION = 0
+"""Goes up with any change, to `CHUNK` for one, that gives a seed another list of deals."""
 MAX_DEALS = 100_000_000
 MAX_SEED = 2**128 - 1
 # `SeedSequence.spawn` counts its children from 0, so no seed of training has this key.

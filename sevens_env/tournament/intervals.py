@@ -1,5 +1,7 @@
 """A mean with its 95% interval, for samples that lie between known limits."""
 
+import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -44,3 +46,23 @@ def estimate(samples: Array, least: float, most: float) -> Estimate:
     weight = centre * (1 - centre) * (size + 1) * (size + 2) / squares - 1
     low, high = least + width * betaincinv(weight * centre, weight * (1 - centre), TAILS)
     return Estimate(mean, min(mean, float(low)), max(mean, float(high)))
+
+
+def across_seeds(
+    over_deals: Estimate, groups: Sequence[Array], least: float, most: float
+) -> Estimate:
+    """Widen an interval from these very bots to their recipes, by each group of seeds' means.
+
+    Every seed played the same deals, so the spread of the seeds hides the luck of those deals.
+    The two margins therefore add, as those of independent errors do.
+    """
+    from scipy.special import stdtrit
+
+    margins = [
+        stdtrit(len(means) - 1, TAILS[1]) * np.std(means, ddof=1) / np.sqrt(len(means))
+        for means in groups
+        if len(means) > 1
+    ]
+    mean, low, high = over_deals
+    below, above = math.hypot(mean - low, *margins), math.hypot(high - mean, *margins)
+    return Estimate(mean, max(least, mean - below), min(most, mean + above))

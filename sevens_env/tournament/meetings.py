@@ -1,0 +1,190 @@
+"""One piece of a tournament's work: a table of agents playing a run of deals from every seat."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sevens_env.analysis.record_writer import game_records, record_line
+from sevens_env.bots.agent import Agent, AgentError
+from sevens_env.bots.rule_bots import RuleBot
+from sevens_env.engine import match
+from sevens_env.engine.batch import Engine
+from sevens_env.engine.primitives import Array
+from sevens_env.envs.rendering import render_text
+from sevens_env.rules import Rules
+from sevens_env.tournament.duplicate import dealt, from_every_seat
+from sevens_env.tournament.entrants import Entrant
+from sevens_env.tournament.review import Review, review
+
+WORST_KEPT = 5
+_DEALS_TO_TIME = 1024
+
+
+class Meeting(NamedTuple):
+    """Who sits at a table, as indices into the entrants, in turn order."""
+
+    table: tuple[int, ...]
+    scored: int
+    """How many of them, from the first, the meeting is a result for."""
+
+
+class Slip(NamedTuple):
+    """A mistake, as the way to reach it. The gravest sorts first."""
+
+    minus_gravity: int
+    deal: int
+    actions: tuple[int, ...]
+    """From the deal on. The last is the mistake."""
+
+
+@dataclass
+class Tally:
+    """What one agent did. Tallies add up."""
+
+    places: Array
+    games: int = 0
+    eliminations: int = 0
+    moves: int = 0
+    voluntary_passes: int = 0
+    mistakes: int = 0
+    timed_moves: int = 0
+    seconds: float = 0.0
+    slips: list[Slip] = field(default_factory=list)
+
+    def __add__(self, other: "Tally") -> "Tally":
+        total = Tally(**{name: own + vars(other)[name] for name, own in vars(self).items()})
+        total.slips = sorted(set(total.slips))[:WORST_KEPT]
+        return total
+
+
+class Outcome(NamedTuple):
+    """What a run of deals gave each agent that is scored."""
+
+    samples: Array
+    """[agents, deals]: the reward, averaged over the seats."""
+    tallies: list[Tally]
+    records: bytes
+
+
+class Timed:
+    """An agent under its name in the tournament, with a clock on it."""
+
+    def __init__(self, name: str, agent: Agent) -> None:
+        self.name, self.agent = name, agent
+        self.initial_state = getattr(agent, "initial_state", None)
+        self.calls: list[tuple[int, float]] = []
+
+    def act(self, observations: Array, *arguments: Any) -> Any:
+        """The agent's own `act`."""
+        began = time.perf_counter()
+        answer = self.agent.act(observations, *arguments)
+        self.calls.append((len(observations), time.perf_counter() - began))
+        return answer
+
+    def total(self) -> tuple[int, float]:
+        """Moves and seconds. The first call is left out, as it may compile or load something."""
+        calls = self.calls[1:] or self.calls
+        return sum(moves for moves, _ in calls), sum(seconds for _, seconds in calls)
+
+
+def time_rule_bot(bot: RuleBot) -> tuple[int, float]:
+    """Moves and seconds of `act`. In a meeting it moves inside the engine, where no clock goes."""
+    timed: Any = Timed(bot.name, bot)
+    next(from_every_seat(dealt(bot.rules, range(_DEALS_TO_TIME), 0), [timed] * bot.rules.players))
+    return timed.total()  # type: ignore[no-any-return]
+
+
+@dataclass(frozen=True)
+class Referee:
+    """Plays any piece of one tournament, here or on a cluster's worker."""
+
+    rules: Rules
+    rounds: int | None
+    """The rounds of a match, or ``None`` for single games."""
+    seed: int
+    entrants: Sequence[Entrant]
+    record: bool
+
+    def __call__(self, job: tuple[Meeting, range]) -> Outcome:
+        try:
+            return self._play(*job)
+        except AgentError as error:
+            if error.position is None:
+                raise
+            message = f"{error}\nThe position:\n{render_text(error.position)}"
+            raise AgentError(message, error.position) from error.__cause__
+
+    def _play(self, meeting: Meeting, span: range) -> Outcome:
+        players = self.rules.players
+        seated = {index: self._seated(self.entrants[index]) for index in meeting.table}
+        agents = [seated[index] for index in meeting.table]
+        tallies = [Tally(np.zeros(players, np.int64)) for _ in range(meeting.scored)]
+        # By rotation, deal and seat.
+        places, points = np.zeros((2, players, len(span), players), np.int64)
+        rewards = np.zeros(places.shape)
+        lines = []
+
+        games = dealt(self.rules, span, self.seed, history=True)
+        for played in range(self.rounds or 1):
+            if played:
+                games.reset()
+            for first, seating in enumerate(from_every_seat(games, agents)):
+                finished, reviewed = seating.games, review(games, seating.games)
+                places[first], rewards[first] = finished.places, finished.rewards
+                if self.rounds:
+                    points[first] += match.round_points(places[first])
+                for chair, tally in enumerate(tallies):
+                    _count(tally, finished, reviewed, (first + chair) % players, span)
+                if self.record:
+                    lines.append(self._lines(finished, meeting, span, first, played))
+        if self.rounds:
+            places, rewards = match.match_places(points), match.match_rewards(self.rules, points)
+
+        samples, rotations = np.zeros((meeting.scored, len(span))), np.arange(players)
+        for chair, tally in enumerate(tallies):
+            own = rotations, slice(None), (rotations + chair) % players
+            # Rounded, so that thirds which cancel give exactly 0.
+            samples[chair] = rewards[own].mean(axis=0).round(14) + 0.0
+            tally.places += np.bincount(places[own].ravel() - 1, minlength=players)
+            if isinstance(timed := agents[chair], Timed):
+                tally.timed_moves, tally.seconds = timed.total()
+        # A deal's rotations lie together in the file, and a match's rounds within them.
+        in_order = [part for first in range(players) for part in lines[first::players]]
+        return Outcome(samples, tallies, b"".join(map(b"".join, zip(*in_order, strict=True))))
+
+    def _seated(self, entrant: Entrant) -> Any:
+        fused = isinstance(entrant.agent, RuleBot)
+        return entrant.agent if fused else Timed(entrant.name, entrant.agent)
+
+    def _lines(
+        self, finished: Engine, meeting: Meeting, span: range, first: int, played: int
+    ) -> list[bytes]:
+        seats = range(self.rules.players)
+        names = [self.entrants[meeting.table[seat - first]].name for seat in seats]
+        matches = None
+        if self.rounds:
+            table = ".".join(map(str, meeting.table))
+            points = match.round_points(finished.places).tolist()
+            shared = {"round": played + 1, "rounds": self.rounds}
+            matches = [
+                {"id": f"arena-{self.seed}-{table}-{deal}-{first}", "points": earned} | shared
+                for deal, earned in zip(span, points, strict=True)
+            ]
+        return list(map(record_line, game_records(finished, names, None, matches)))
+
+
+def _count(tally: Tally, finished: Engine, reviewed: Review, seat: int, span: range) -> None:
+    tally.games += len(span)
+    tally.moves += int(reviewed.moves[:, seat].sum())
+    tally.voluntary_passes += int(reviewed.voluntary_passes[:, seat].sum())
+    tally.mistakes += int(reviewed.mistakes[:, seat].sum())
+    if (allowed := finished.rules.passes) is not None:
+        tally.eliminations += int((finished.per_seat("passes")[:, seat] > allowed).sum())
+    gravity = reviewed.gravity[:, seat]
+    (erred,) = gravity.nonzero()
+    for index in erred[np.argsort(-gravity[erred], kind="stable")[:WORST_KEPT]].tolist():
+        actions = finished.history(index)[: reviewed.gravest_move[index, seat] + 1]
+        tally.slips.append(Slip(-int(gravity[index]), span[index], tuple(actions)))
