@@ -69,10 +69,11 @@ def show_results(bot: Path, rules: Rules, deals: int, seed: int) -> None:
         table.add_row(name, f"{mean:+.3f}", f"{low:+.3f} to {high:+.3f}")
     print(f"On {deals:,} new deals, each played from every seat:")
     Console().print(table)
-    print(f"Load it as an opponent:\n  {printable(loading_line(bot, rules))}")
+    show_loading_line(bot, rules)
 
 
-def loading_line(bot: Path, rules: Rules) -> str:
-    """The call of ``gym.make`` that seats this bot."""
+def show_loading_line(bot: Path, rules: Rules) -> None:
+    """Print the call of ``gym.make`` that seats this bot."""
     options = "".join(f", {name}={value!r}" for name, value in changed_options(rules).items())
-    return f'gym.make("sevens_env:{rules.preset.env_id}"{options}, opponent={str(bot)!r})'
+    print("Load it as an opponent:")
+    print(f'  gym.make("sevens_env:{rules.preset.env_id}"{options}, opponent={str(bot)!r})')

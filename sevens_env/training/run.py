@@ -36,6 +36,9 @@ class Run(NamedTuple):
     seconds: float
     checks: list[Check]
 
+    def __str__(self) -> str:
+        return f"Trained {self.steps:,} steps in {self.seconds:.0f} s, and wrote {self.bot}"
+
 
 def train(
     game: Rules | str,

@@ -31,7 +31,7 @@ class Check(NamedTuple):
 
 
 class Trainer:
-    """Trains one update at a time. With a `state` that it gave earlier, it carries on from there."""
+    """Trains one update at a time. Given its earlier `state`, it carries on from there."""
 
     def __init__(
         self,

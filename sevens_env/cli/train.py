@@ -1,0 +1,118 @@
+"""``sevens train``."""
+
+import dataclasses
+import shlex
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from sevens_env.cli.arena import Ray
+from sevens_env.cli.options import Game, GameOptions, Players, rules_from
+from sevens_env.support import printable
+
+DEFAULT_SECONDS = 60.0
+NAMED_OPPONENT_WEIGHT = 0.5
+"""The weight that the opponents named on the command line share, beside the league's own 1."""
+
+Out = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="The run's folder. [default: a new one under runs/]"),
+]
+Seconds = Annotated[
+    float | None, typer.Option(help=f"Train for this long. [default: {DEFAULT_SECONDS:.0f}]")
+]
+Steps = Annotated[
+    int | None, typer.Option(min=1, help="Train for this many decisions, so that a seed repeats.")
+]
+Device = Annotated[str, typer.Option(help="Where torch runs the networks, such as cpu or cuda.")]
+Deals = Annotated[int, typer.Option(min=1, max=10**8, help="The deals of the closing results.")]
+Resume = Annotated[bool, typer.Option("--resume", help="Carry on the run in DIR.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an earlier run in DIR.")]
+
+
+def train(
+    game: Game,
+    out: Out = None,
+    seconds: Seconds = None,
+    steps: Steps = None,
+    seed: Annotated[int | None, typer.Option(min=0, help="The run's seed. [default: 0]")] = None,
+    players: Players = None,
+    options: GameOptions = None,
+    opponent: Annotated[
+        list[str] | None,
+        typer.Option(metavar="AGENT", help="An agent to add to the league. It may be repeated."),
+    ] = None,
+    device: Device = "cpu",
+    resume: Resume = False,
+    overwrite: Overwrite = False,
+    seeds: Annotated[
+        int | None,
+        typer.Option(min=1, max=1000, help="Train this many seeds, and compare them in the arena."),
+    ] = None,
+    ray: Ray = None,
+    deals: Deals = 4000,
+) -> None:
+    """Train a bot by league self-play, and write DIR/bot.onnx."""
+    from sevens_env.training.recipe import Recipe
+
+    rules = rules_from(game, players, options)
+    recipe = Recipe(**budget(seconds, steps))
+    if ray is not None and seeds is None:
+        raise ValueError("--ray shares seeds among a cluster's workers: give --seeds too.")
+
+    from sevens_env.training import display, folder, many_seeds, run
+
+    run.check_request(out, resume, overwrite)
+    out = (out or folder.unused_folder(rules.game)).expanduser()
+    if resume:
+        saved_rules, saved, saved_seed = run.saved_run(many_seeds.first_run(out) if seeds else out)
+        if players is None and not options and saved_rules.game == rules.game:
+            rules = saved_rules
+        seed = saved_seed if seed is None else seed
+        unchanged = seconds is None and steps is None
+        recipe = saved if unchanged else dataclasses.replace(saved, **budget(seconds, steps))
+    if opponent:
+        league = dict(Recipe(steps=1).opponents)
+        for name in opponent:
+            league[name] = league.get(name, 0) + NAMED_OPPONENT_WEIGHT / len(opponent)
+        recipe = dataclasses.replace(recipe, opponents=league)
+
+    seed = seed or 0
+    again = f"sevens train {rules.game}" + (f" --seeds {seeds}" if seeds else "")
+    with resumable(again, out):
+        if seeds is None:
+            made = run.train(
+                rules, recipe, out, seed=seed, device=device, resume=resume, overwrite=overwrite
+            )
+        else:
+            chosen = range(seed, seed + seeds)
+            bots = many_seeds.train_seeds(
+                rules, recipe, out, chosen, device, resume, overwrite, ray
+            )
+    if seeds is None:
+        print(printable(str(made)))
+        display.show_results(made.bot, rules, deals, seed)
+    else:
+        many_seeds.show_results(bots, rules, deals, seed, ray)
+
+
+def budget(seconds: float | None, steps: int | None) -> dict[str, Any]:
+    """The budget as a `Recipe` takes it."""
+    nothing_given = seconds is None and steps is None
+    return {"seconds": DEFAULT_SECONDS if nothing_given else seconds, "steps": steps}
+
+
+@contextmanager
+def resumable(command: str, out: Path) -> Iterator[None]:
+    """On Ctrl-C, say how to carry on, and exit as an interrupted program does."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        saved = any(out.rglob("checkpoint.pt"))
+        advice = f" To carry on: {command} --out {shlex.quote(str(out))} --resume" if saved else ""
+        print(printable(f"Interrupted.{advice}"), file=sys.stderr)
+        raise typer.Exit(130) from None
