@@ -113,7 +113,7 @@ class View:
         kernels.masks.run(1, *state, mask)
         return mask.ravel()
 
-    @property
+    @cached_property
     def plays(self) -> CardSet:
         """The cards that it may play now."""
         return CardSet.from_bits(sum(1 << action for action in self.legal if action < PASS))
@@ -135,10 +135,10 @@ class View:
         cards = () if self.done else self.hand & self.playable
         return {card: Hint(green.item(card), opens.item(card), risk.item(card)) for card in cards}
 
-    @property
+    @cached_property
     def green(self) -> CardSet:
         """The `plays` that open nothing for anyone else."""
-        return CardSet(card for card in self.plays if self.hints[card].green)
+        return CardSet.from_bits(sum(1 << card for card in self.plays if self.hints[card].green))
 
     @property
     def red(self) -> CardSet:

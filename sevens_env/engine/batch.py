@@ -23,8 +23,8 @@ from sevens_env.rules import Rules, as_rules
 
 MAX_GAMES = 1 << 22
 # With fewer games than this, waking a thread costs more than it saves.
-_GAMES_PER_THREAD = 8192
-_IN_PLAY, _SEAT = Game.fields.index("in_play"), Game.fields.index("seat")
+_GAMES_PER_THREAD = 1024
+_SEAT = Game.fields.index("seat")
 
 
 class IllegalActionError(ValueError):
@@ -169,7 +169,9 @@ class Engine:
                 f" game, not {given.shape}."
             )
         moves = np.empty(self.num_games, np.int64)
-        if self.run(kernels.vet, given.astype(np.int64, order="C"), moves):
+        # np.require would do, but takes longer than a small batch's whole step.
+        words = given.astype(np.int64, order="C", copy=not given.flags.carray)
+        if self.run(kernels.vet, words, moves):
             refused = moves == kernels.ILLEGAL
             if forfeit:
                 refused &= (given < 0) | (given >= self.num_actions)
@@ -202,7 +204,9 @@ class Engine:
     @property
     def done(self) -> Array:
         """[N] whether the game is over."""
-        return np.asarray(self.rows[:, _IN_PLAY] == 0)
+        out = np.empty(self.num_games, np.bool_)
+        self.run(kernels.done, out)
+        return out
 
     def masks(self) -> Array:
         """[N, A] bool: the mover's legal actions. A finished game allows only the pass."""
@@ -331,7 +335,7 @@ class Engine:
         jit: bool = True,
         threads: int | None = None,
     ) -> Self:
-        """A game for each of [N, F] observations, as `resample` deals it. The observer is seat 0."""
+        """A game for each of [N, F] observations, dealt as by `resample`, seen from seat 0."""
         model = cls(rules, seed=0, jit=jit, threads=threads)
         seen = checked_observations(observations, model.rules)
         observers = np.zeros(

@@ -109,7 +109,8 @@ def check_position(position: Position, rules: Rules) -> Array:
     for key in position:
         if key not in keys:
             raise ValueError(
-                f"A position of {rules.game} has no key {key!r:.40}. Its keys are {', '.join(keys)}."
+                f"A position of {rules.game} has no key {key!r:.40}."
+                f" Its keys are {', '.join(keys)}."
             )
     given = _Given(position, rules)
     now = Seated(rules, np.zeros((1, row_width(rules)), np.int64))

@@ -7,6 +7,7 @@ import numpy as np
 from sevens_env.cards import JOKER, NUM_CARDS, PASS, SPECIAL
 from sevens_env.engine.arms import playable_on
 from sevens_env.engine.layout import ABSENT, Offsets, layout, offsets_at
+from sevens_env.engine.match_views import round_part
 from sevens_env.engine.observation import seat_after
 from sevens_env.engine.primitives import (
     Array,
@@ -25,7 +26,7 @@ from sevens_env.rules import Rules
 
 def checked_observations(observations: Any, rules: Rules, batched: bool = True) -> Array:
     """Observations of these rules as C-ordered int8: a batch of them, or else just one."""
-    given, high = np.asarray(observations), layout(rules).high
+    given, high = round_part(np.asarray(observations), rules), layout(rules).high
     if given.dtype.kind not in "iuf" or given.shape[batched:] != high.shape:
         wanted = f"(N, {high.size})" if batched else f"({high.size},)"
         raise ValueError(
