@@ -153,7 +153,7 @@ def legal_moves(view: View) -> list[Move]:
 def _move(view: View, action: int) -> Move:
     if action == PASS:
         if view.passes_left == 0:
-            return Move(action, None, "fatal", "Pass and lose", "this pass eliminates you")
+            return Move(action, None, "fatal", "Pass and drop out", "this pass eliminates you")
         if view.pass_run + 1 == pass_run_limit(view.rules):
             return Move(action, None, "fatal", "Pass and end", "this pass ends the game")
         return Move(action, None, "pass", "Pass", "play nothing")

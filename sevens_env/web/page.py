@@ -54,7 +54,7 @@ def offers(roster: Roster, game: str, players: int) -> list[Json]:
 def state(table: Table, replay: bool) -> Json:
     """A table as it stands and, with `replay`, each move of its latest change."""
     frames, view = table.frames, table.view
-    news = frames[table.seen_before :]
+    news = frames[-1:] if view.done else frames[table.seen_before :]
     shown = range(table.seen_before, len(frames)) if replay else ()
     last_lines = frames[-1].told.lines if frames else []
     match = {"round": table.round, "rounds": table.rounds, "bonus_by_tenth": _BONUS_BY_TENTH}

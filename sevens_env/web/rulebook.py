@@ -76,7 +76,7 @@ def how_to_play(rules: Rules, rounds: int | None = None) -> list[str]:
             " every player that you beat.",
             f"Each card that you play adds up to {FULL_BONUS} to your time bonus: 1 less for each"
             f" half second. Bots count as taking {BOT_SECONDS:g} seconds. A round's winner keeps"
-            " the whole bonus, and the second half of it.",
+            " the whole bonus, and the runner-up half of theirs.",
         ]
     return [*lines, "A green card opens nothing for the others. A red one can let them play."]
 

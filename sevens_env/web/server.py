@@ -1,6 +1,7 @@
 """Running the browser table on this machine."""
 
 import contextlib
+import os
 import socket
 import threading
 import webbrowser
@@ -28,14 +29,19 @@ def warm_up(roster: Roster) -> None:
         hindsight.review(table)
 
 
+def open_in_browser(address: str) -> None:
+    """Open the page without waiting: some browsers do not return until they have it."""
+    threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+
+
 def serve(roster: Roster, port: int, open_browser: bool, seed: Seed = None) -> None:
     """Serve the table until interrupted. Port 0 takes any that is free."""
     try:
         listener = socket.create_server((HOST, port))
     except OSError as error:
         raise OSError(
-            f"Cannot listen on port {port}: {error.strerror}. Choose another with --port, or let"
-            " --port 0 find a free one."
+            f"Cannot listen on port {port}: {os.strerror(error.errno or 0)}."
+            " Choose another with --port, or let --port 0 find a free one."
         ) from None
     with listener, contextlib.suppress(KeyboardInterrupt):
         # Or else an answer's body can wait 40 ms behind its headers.
@@ -46,6 +52,5 @@ def serve(roster: Roster, port: int, open_browser: bool, seed: Seed = None) -> N
         address = f"http://{HOST}:{listener.getsockname()[1]}/"
         print(f"Play at {address} (Ctrl+C stops the server)", flush=True)
         if open_browser:
-            # Some browsers do not return until they have the page.
-            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+            open_in_browser(address)
         uvicorn.Server(config).run([listener])

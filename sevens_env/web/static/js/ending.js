@@ -29,5 +29,5 @@ export function drawEnding(state, goOn) {
     panel,
     make("div", {}, make("h2", {}, ending.headline), make("p", { id: "reason" }, ending.reason), verdict, make("div.buttons", {}, buttons)),
     make("ol.ranking", {}, ranking),
-  );
+  ).scrollIntoView({ block: "nearest" });
 }

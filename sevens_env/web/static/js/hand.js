@@ -5,13 +5,16 @@ import { byId, fill, icon, make } from "./dom.js";
 
 const MARKS = { green: "green", red: "red", joker: "joker" };
 
+// With quick bots, the second half of a double click would land on the next turn.
+const onSingleClick = (act) => (event) => event.detail < 2 && act();
+
 function handCard(card, move, play) {
   if (!move) return cardFace(card);
   const face = cardFace(card, "button", {
     "data-action": move.action,
     "aria-label": `${spokenName(card)}: ${move.detail}`,
     title: move.detail,
-    click: () => play(move.action),
+    click: onSingleClick(() => play(move.action)),
   });
   face.classList.add("move", `is-${move.kind}`);
   face.append(make("span.hint", {}, MARKS[move.kind] && icon(MARKS[move.kind]), " ", move.label));
@@ -38,7 +41,7 @@ export function drawHand(scene, moves, play) {
   button.title = pass?.detail ?? "";
   button.dataset.action = pass?.action ?? "";
   button.classList.toggle("fatal", pass?.kind === "fatal");
-  button.onclick = () => play(pass.action);
+  button.onclick = onSingleClick(() => play(pass.action));
 }
 
 /** Put a bot's probability on each move; `null` takes them away. */

@@ -123,7 +123,10 @@ async function start() {
 }
 
 byId("new-game").onclick = () => toLobby().catch(report);
-byId("resume").onclick = () => showScreen(true);
+byId("resume").onclick = () => {
+  showScreen(true);
+  restoreFocus();
+};
 byId("show-rules").onclick = () => byId("rules").showModal();
 byId("advice").onclick = () => {
   byId("advice").ariaPressed = String(byId("advice").ariaPressed !== "true");

@@ -9,6 +9,7 @@ import { drawScores, startClock, stopClock } from "./match.js";
 import { drawSeats } from "./seats.js";
 import { shared } from "./storage.js";
 
+const FLIGHT = 0.55; // the part of each pause that a card spends in the air
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
 const speed = byId("speed");
 speed.value = shared.get("pause") ?? (calm.matches ? 0 : 700);
@@ -25,14 +26,15 @@ function drawScene(state, scene, fresh, moves = [], play = null) {
 }
 
 function drawFrame(state, { scene, placed, lines }, pause) {
-  const origins = placed.map(({ card, seat }) => {
-    const source = document.querySelector(`#hand [data-card="${card}"]`) ?? document.querySelector(`[data-seat="${seat}"]`);
-    return source.getBoundingClientRect();
-  });
+  const placeOf = (selector) => document.querySelector(selector)?.getBoundingClientRect();
+  const inHand = placed.map(({ card, seat }) => (seat === 0 ? placeOf(`#hand [data-card="${card}"]`) : null));
   drawScene(state, scene, placed.map(({ card }) => card));
   fill(byId("status"), withCards(lines.join(" ")));
   byId("log").prepend(...sentences(lines).reverse());
-  if (!calm.matches) placed.forEach(({ card }, index) => flyIn(card, origins[index], 0.55 * pause));
+  if (calm.matches) return;
+  for (const [index, { card, seat }] of placed.entries()) {
+    flyIn(card, inHand[index] ?? placeOf(`[data-seat="${seat}"]`), FLIGHT * pause);
+  }
 }
 
 /** Resolves to false if another state was shown before this one's moves were through. */
@@ -48,7 +50,7 @@ export async function showState(state, { play, goOn }) {
     const pause = Number(speed.value) / (frame.scene.seats[0].standing ? 3 : 1);
     if (!pause) break;
     drawFrame(state, frame, pause);
-    await wait(index < state.frames.length - 1 ? pause : 0.55 * pause);
+    await wait(index < state.frames.length - 1 ? pause : FLIGHT * pause);
     if (ticket !== latest) return false;
   }
 
