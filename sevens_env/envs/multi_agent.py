@@ -63,6 +63,7 @@ class _SeatsEnv(TableEnv):
         self.agents: list[str] = []
         self.action_spaces = {agent: spaces.Discrete(self._num_actions) for agent in self._seats}
         self.observation_spaces = {agent: self._observation_space() for agent in self._seats}
+        self._dealt = False
         self._mover: str | None = None
         self._move, self._masks = np.zeros(1, np.int64), np.zeros((1, self._num_actions), np.int8)
         self._blank_info = {k: type(v.item())() for k, v in self.seating.results(0, 0).items()}
@@ -85,7 +86,7 @@ class _SeatsEnv(TableEnv):
 
     def _deal(self, seed: int | None, options: dict[str, Any] | None) -> None:
         self.seating.reset(seed=seed, **starts(options))
-        self.agents = self.possible_agents.copy()
+        self.agents, self._dealt = self.possible_agents.copy(), True
         self._note_turn()
         # If the bots end the game before any agent moves, the first agent's pass gives the result.
         self._mover = self._mover or self.agents[0]
@@ -112,6 +113,8 @@ class _SeatsEnv(TableEnv):
 
     def observe(self, agent: str) -> Observation:
         """What the agent sees, and its mask, which is all zeros unless it is to move."""
+        if not self._dealt:
+            raise _reset_needed()
         try:
             seat = self._seats[agent]
         except KeyError:
@@ -142,6 +145,8 @@ def _reset_needed() -> Exception:
 
 class SevensAECEnv(_SeatsEnv, AECEnv):  # type: ignore[misc]
     """Turn by turn."""
+
+    agent_selection: str | None = ""
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Deal, or take the options' "deal" or "position", and play up to an agent's turn."""
