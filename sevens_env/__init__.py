@@ -13,12 +13,12 @@ __version__ = "0.1.0"
 _HOMES = {
     "Agent": "bots.agent",
     "AgentError": "bots.agent",
+    "ArmActions": "envs.wrappers",
+    "CardSet": "analysis.card_sets",
     "Engine": "engine.batch",
     "IllegalActionError": "engine.batch",
-    "layout": "engine.layout",
-    "load_agent": "bots.loading",
-    "make_sb3_env": "envs.sb3",
-    "ArmActions": "envs.wrappers",
+    "Recipe": "training.recipe",
+    "SearchAgent": "bots.search",
     "View": "analysis.views",
     "action_values": "analysis.solver",
     "aec_env": "envs.multi_agent",
@@ -27,19 +27,41 @@ _HOMES = {
     "decode": "analysis.views",
     "export": "training.export",
     "hints": "analysis.hints",
+    "layout": "engine.layout",
+    "load_agent": "bots.loading",
+    "make_sb3_env": "envs.sb3",
     "parallel_env": "envs.multi_agent",
+    "play_out": "bots.playouts",
     "read_records": "analysis.records",
     "solve": "analysis.solver",
+    "train": "training.run",
 }
 
 if TYPE_CHECKING:
+    from sevens_env.analysis.card_sets import CardSet as CardSet
+    from sevens_env.analysis.hints import hints as hints
+    from sevens_env.analysis.records import read_records as read_records
+    from sevens_env.analysis.solver import action_values as action_values
+    from sevens_env.analysis.solver import solve as solve
+    from sevens_env.analysis.views import View as View
+    from sevens_env.analysis.views import decode as decode
     from sevens_env.bots.agent import Agent as Agent
     from sevens_env.bots.agent import AgentError as AgentError
+    from sevens_env.bots.card_bots import bot as bot
     from sevens_env.bots.loading import load_agent as load_agent
+    from sevens_env.bots.playouts import play_out as play_out
+    from sevens_env.bots.search import SearchAgent as SearchAgent
     from sevens_env.engine.batch import Engine as Engine
     from sevens_env.engine.batch import IllegalActionError as IllegalActionError
     from sevens_env.engine.layout import layout as layout
+    from sevens_env.envs.multi_agent import aec_env as aec_env
+    from sevens_env.envs.multi_agent import parallel_env as parallel_env
     from sevens_env.envs.sb3 import make_sb3_env as make_sb3_env
+    from sevens_env.envs.wrappers import ArmActions as ArmActions
+    from sevens_env.tournament.api import arena as arena
+    from sevens_env.training.export import export as export
+    from sevens_env.training.recipe import Recipe as Recipe
+    from sevens_env.training.run import train as train
 
 __all__ = ["GAMES", "PASS", "Rules", "action_name", "card", "card_name"]
 

@@ -1,11 +1,11 @@
 """The entry point: the list of commands, and how a user's mistake is shown."""
 
-import importlib.util
 import sys
 
 import typer
 
 from sevens_env import __version__
+from sevens_env.cli import arena, exploit, export, play, replay, solve, train
 from sevens_env.support import printable
 
 app = typer.Typer(
@@ -15,10 +15,13 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-
-for name in ("train", "arena", "play", "solve", "replay", "export", "exploit"):
-    if importlib.util.find_spec(module := f"sevens_env.cli.{name}"):
-        app.command(name)(getattr(importlib.import_module(module), name))
+app.command()(train.train)
+app.command(cls=arena.Command)(arena.arena)
+app.command()(play.play)
+app.command()(solve.solve)
+app.command()(replay.replay)
+app.command()(export.export)
+app.command()(exploit.exploit)
 
 
 @app.command()

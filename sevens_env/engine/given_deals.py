@@ -48,10 +48,12 @@ def check_deal(deal: Deal, rules: Rules) -> CheckedDeal:
     preset, what = rules.preset, f"A deal of {rules.game}"
     keys = ["hands", "stock"] if preset.hand_size else ["hands"]
     if not isinstance(deal, Mapping) or not set(keys) <= set(deal) <= {"hands", "stock"}:
-        raise ValueError(f"{what} is a dict with the keys {keys}, not {deal!r:.80}.")
+        found = list(deal) if isinstance(deal, Mapping) else deal
+        raise ValueError(f"{what} is a dict with the keys {keys}, not {found!r:.80}.")
     given = deal["hands"]
     if not isinstance(given, list | tuple | np.ndarray) or len(given) != rules.players:
-        raise ValueError(f"{what} for {rules.players} players needs {rules.players} hands.")
+        found = len(given) if isinstance(given, list | tuple) else given
+        raise ValueError(f"{what} at this table needs {rules.players} hands, not {found!r:.60}.")
     hands = [card_list(hand, f"The hand of seat {seat}") for seat, hand in enumerate(given)]
     stock = card_list(deal.get("stock", []), "The stock")
     if stock and not preset.hand_size:

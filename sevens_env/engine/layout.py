@@ -83,7 +83,7 @@ class Layout:
         """Views of the parts by name, for one observation or a batch."""
         batch = observations.shape[:-1]
         return {
-            name: observations[..., part.cells].reshape(*batch, *part.shape)
+            name: observations[..., part.cells].reshape((*batch, *part.shape))
             for name, part in self.parts.items()
         }
 

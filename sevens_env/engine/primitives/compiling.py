@@ -1,5 +1,6 @@
 """Marking functions as rules, and running a kernel over a batch in either way."""
 
+import contextlib
 import functools
 import hashlib
 import inspect
@@ -85,7 +86,11 @@ class Kernel:
 
 
 def _compile(function: Callable[..., Any]) -> Callable[..., Any]:
-    return cast(Callable[..., Any], numba.njit(nogil=True, cache=True, **_OPTIONS)(function))
+    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    # Numba refuses to cache where it can write neither beside the package nor under the home.
+    with contextlib.suppress(RuntimeError):
+        compiled.enable_caching()
+    return cast(Callable[..., Any], compiled)
 
 
 @functools.cache

@@ -147,7 +147,7 @@ class Crew:
     def run(self, entry: Callable[..., int], threads: int, games: int, *arrays: Any) -> int:
         """Run a compiled `entry_point`. Calls from several threads take turns."""
         with self._busy:
-            # The pool takes no work once the main thread has ended, and the caller then does it all.
+            # The pool takes no work once the main thread has ended: the caller then does it all.
             for worker in range(1, threads if threading.main_thread().is_alive() else 1):
                 if worker not in self._serving or self._serving[worker].done():
                     self._serving[worker] = self._pool.submit(self._serve, self._slots[worker])
