@@ -16,9 +16,9 @@ AgentSpec: TypeAlias = Any
 BUILT_INS = (*RULE_BOTS, "perfect", "trained", "search")
 BUILT_IN_VERSION = "-v0"
 _WAYS = (
-    f"An agent is one of {', '.join(BUILT_INS)}; a path ending in .onnx; 'file.py:name' or"
-    " 'module:name'; 'sb3:model.zip'; or, from Python, an Agent, an SB3 model or a function"
-    " (observation, mask) -> action."
+    f"An agent is one of {', '.join(BUILT_INS)} (with {BUILT_IN_VERSION} to pin its version); a"
+    " path ending in .onnx; 'file.py:name' or 'module:name'; 'sb3:model.zip'; or, from Python, an"
+    " Agent, an SB3 model or a function (observation, mask) -> action."
 )
 
 

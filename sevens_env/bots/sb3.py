@@ -26,9 +26,7 @@ class SB3Agent(NetworkAgent):
 
     def scores(self, observations: Array) -> Array:
         """[N, A] the policy's logits, or a DQN's values."""
-        with torch.inference_mode():
-            scores: Array = self._scorer(torch.tensor(observations)).numpy()
-        return scores
+        return self._scorer.scores(observations)
 
 
 def read_model(path: str) -> Any:

@@ -9,6 +9,7 @@ from sevens_env.bots.arm_actions import ARM_OF_ACTION, NUM_ARM_ACTIONS
 from sevens_env.cards import NUM_CARDS, SPECIAL
 from sevens_env.engine.arms import BEYOND
 from sevens_env.engine.layout import layout
+from sevens_env.engine.primitives import Array
 from sevens_env.rules import Rules
 from sevens_env.support import require_extra
 
@@ -50,6 +51,11 @@ class Scorer(nn.Module):
             has_further_card = observations[:, self.hand].float() @ self.further_out > 0
             scores = scores.masked_fill(has_further_card, -torch.inf)
         return scores
+
+    def scores(self, observations: Array) -> Array:
+        """`forward` for NumPy arrays."""
+        with torch.no_grad():
+            return np.asarray(self(torch.tensor(observations)).numpy())
 
 
 def _checked_width(network: nn.Module, rules: Rules) -> int:

@@ -6,6 +6,7 @@ import sys
 import warnings
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import numpy as np
 
@@ -56,6 +57,8 @@ def export(
     except TypeError as error:
         raise TypeError(f"recipe must be something that JSON can hold. {error}.") from None
     scorer, observations = Scorer(_network(module, rules), rules), _positions(rules)
+    if np.isnan(scorer.scores(observations)).any():
+        raise ValueError("This network's scores include NaN, so no bot file was written.")
 
     def checked_file(dynamo: bool) -> bytes:
         data = _finished(_converted(scorer, observations[:2], dynamo), metadata)
@@ -101,7 +104,9 @@ def _converted(scorer: Scorer, example: Array, dynamo: bool) -> onnx.ModelProto:
         if not dynamo:
             buffer: Any = io.BytesIO()
             axes = {name: {0: "games"} for name in (INPUT, OUTPUT)}
-            torch.onnx.export(scorer, inputs, buffer, dynamic_axes=axes, **common)
+            # Whatever `verbose` says, a failed trace prints its whole graph through this.
+            with mock.patch("torch._C._jit_onnx_log", create=True):
+                torch.onnx.export(scorer, inputs, buffer, dynamic_axes=axes, **common)
             return onnx.load_from_string(buffer.getvalue())
         try:
             program: Any = torch.onnx.export(
@@ -133,10 +138,7 @@ def _clear_notes(message: Any) -> None:
 
 def _compare(scorer: Scorer, bot: FileAgent, observations: Array) -> None:
     for batch in (observations, observations[-1:]):
-        with torch.no_grad():
-            expected = scorer(torch.from_numpy(batch)).numpy()
-        if np.isnan(expected).any():
-            raise ValueError("This network's scores include NaN, so no bot file was written.")
+        expected = scorer.scores(batch)
         scale = np.abs(expected[np.abs(expected) < 1e6]).max(initial=1.0)
         if not np.allclose(bot.scores(batch), expected, rtol=1e-3, atol=1e-4 * scale):
             raise ValueError(
