@@ -41,6 +41,7 @@ class SevensVectorEnv(TableEnv, VectorEnv[Array, Array, Array]):
     """`num_envs` games, each with one learner. The other arguments are those of `SevensEnv`."""
 
     metadata = RENDER_METADATA
+    closed = True  # until it is built, for Gymnasium 1.2 closes even a half-built one on deletion
 
     def __init__(
         self,
@@ -62,7 +63,7 @@ class SevensVectorEnv(TableEnv, VectorEnv[Array, Array, Array]):
         self.single_action_space = spaces.Discrete(self.rules.num_actions)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
-        self._started = False
+        self._started = self.closed = False
         # The games whose result has been delivered, and that have not been dealt again.
         self._ended = np.zeros(self.num_envs, np.bool_)
         self._seats = np.zeros(self.num_envs, np.int64)
