@@ -102,7 +102,7 @@ def test_any_kind_of_integer_is_an_action(kind):
     env = gym.make("Bieqi-v0", seat=0)
     env.reset(seed=0, options={"unknown": 1})
     observation, *_ = env.step(kind(se.PASS))
-    assert env.unwrapped.layout.split(observation[None])["passes"][0, 0] == 1
+    assert env.unwrapped.layout.split(observation)["passes"][0] == 1
 
 
 def test_a_new_opponent_waits_for_the_next_deal():

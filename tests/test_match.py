@@ -20,10 +20,6 @@ class Clock:
         return self.now
 
 
-def parts(layout, observation):
-    return {name: part[0] for name, part in layout.split(observation[None]).items()}
-
-
 def test_the_bonus_loses_a_point_each_half_second():
     seconds = [0, 0.49, 0.5, 1.2, 4.99, 5, 1e308]
     assert match.time_bonus(seconds).tolist() == [10, 10, 9, 8, 1, 0, 0]
@@ -65,7 +61,7 @@ def test_a_match_is_its_rounds_scored_by_hand(players, rounds, timed):
         while not games.done[0]:
             seat = games.seat[0]
             observation, reward, terminated, _, _ = table.env.last()
-            seen = parts(table.env.layout, observation["observation"])
+            seen = table.env.layout.split(observation["observation"])
             assert (table.env.agent_selection, reward, terminated) == (f"player_{seat}", 0, False)
             assert np.array_equal(
                 observation["observation"][: games.observation_size], games.observe()[0]
@@ -100,7 +96,7 @@ def test_the_learner_keeps_its_seat_and_opponents_for_a_whole_match():
             observation, reward, _, _, info = driver.advance(rng)
             now = seating.learner[0], seating.lineups[seating.lineup[0]].name
             assert now == (first["seat"], first["opponent"])
-            seen = parts(driver.core.layout, observation)
+            seen = driver.core.layout.split(observation)
             rounds.add(int(seen["round"]))
         assert (rounds, seen["rounds_left"]) == ({1, 2, 3, 4}, 0)
         totals = seen["score"] @ [10_000, 100, 1]
@@ -147,7 +143,7 @@ def test_a_clock_times_the_bots_and_changes_none_of_their_moves(interface):
     assert np.array_equal(drivers[0].core.games.state(), drivers[1].core.games.state())
     # Each turn took one tick, which is worth 8.
     core = drivers[1].core
-    seen = core.state_layout.split(np.atleast_2d(core.state()))
+    seen = core.state_layout.split(core.state())
     assert (seen["bonus"] @ [100, 1] % 8 == 0).all()
     assert (seen["bonus"].sum(-1) > 0).sum() >= 3
     assert (seen["score"] @ [10_000, 100, 1] > 0).any()
