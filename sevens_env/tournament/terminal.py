@@ -15,7 +15,7 @@ WORST_SHOWN = 3
 _WIDTH_OFF_A_TERMINAL = 200
 _MEANINGS = {
     "pairs": "Mean reward, alone against copies of each other agent",
-    "against": "Mean reward, alone against copies of each baseline",
+    "against": "Mean reward, alone against copies of {}",
     "table": "Mean reward at one table",
 }
 
@@ -69,7 +69,9 @@ def _tables(results: Results) -> Iterator[tuple[str, int, list[dict[str, str]]]]
     """Each table's heading, how many of its columns hold names, and its rows."""
     ranked = sorted(results.agents, key=lambda agent: -agent.mean)
     seeded = any(row.seed_sd is not None for row in results.candidates)
-    yield _MEANINGS[results.mode], 1, [{"agent": a.name} | _reward(a) | _rating(a) for a in ranked]
+    baselines = ", of ".join(str(baseline["name"]) for baseline in results.baselines)
+    heading = _MEANINGS[results.mode].format(printable(baselines))
+    yield heading, 1, [{"agent": a.name} | _reward(a) | _rating(a) for a in ranked]
     if len(results.pairings) > len(ranked) and not seeded:
         rows = [{"agent": p.name, "against": p.opponent} | _reward(p) for p in results.pairings]
         yield "By opponent", 2, rows
