@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import cloudpickle
-import numpy as np
 
 from sevens_env.bots.seating import Lineup
 from sevens_env.engine.batch import Engine
@@ -17,7 +16,6 @@ from sevens_env.envs.table import Table
 from sevens_env.rules import GAMES, Rules, as_rules
 
 _MATCH_OPTIONS = ("rounds", "clock")
-_ONLY_GAME = np.array([0])
 
 
 class TableEnv:
@@ -68,10 +66,6 @@ class TableEnv:
     def games(self) -> Engine:
         """The engine behind the environment, with every hidden card."""
         return self.seating.games
-
-    def _record_only_game(self) -> None:
-        self.seating.record(_ONLY_GAME)
-        self.seating.flush()
 
     def render(self) -> Any:
         """The table as text or as a picture. In "human" mode it is printed."""

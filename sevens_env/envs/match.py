@@ -173,9 +173,9 @@ class MatchTable(Table):
         """`Engine.view_of`, with the round and the scores after the seat's observation."""
         return self._with_scores(self.games, self.sheet, viewer, privileged)
 
-    def last_view_of(self, viewer: int, finished: Engine, indices: Array) -> Array:
-        """`view_of` for just these games, of which `finished` is a copy."""
-        return self._with_scores(finished, self.sheet[indices], viewer, False)
+    def last_view_of(self, viewer: int, indices: Array) -> Array:
+        """`view_of` for just these games."""
+        return self._with_scores(self.games.take(indices), self.sheet[indices], viewer, False)
 
     def _with_scores(self, games: Engine, sheet: Array, viewer: int, privileged: bool) -> Array:
         if viewer == kernels.LEARNER:

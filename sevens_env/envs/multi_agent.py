@@ -9,13 +9,11 @@ from gymnasium import spaces
 from pettingzoo import AECEnv, ParallelEnv
 
 from sevens_env.bots.loading import AgentSpec
-from sevens_env.bots.turns import NOBODY
 from sevens_env.cards import PASS
-from sevens_env.engine import kernels
 from sevens_env.engine.primitives import Array
 from sevens_env.engine.state import Game
-from sevens_env.envs.base import TableEnv, starts
 from sevens_env.envs.common import checked_action, observation_box
+from sevens_env.envs.one_game import OneGameEnv
 from sevens_env.envs.opponents import bot_lineups, player_name
 from sevens_env.envs.rendering.renderer import RENDER_METADATA
 from sevens_env.rules import Rules
@@ -23,11 +21,10 @@ from sevens_env.rules import Rules
 Observation = dict[str, Array]
 Infos = dict[str, dict[str, Any]]
 
-_INTEGERS = (int, np.int64)
 _SEAT = Game.fields.index("seat")
 
 
-class _SeatsEnv(TableEnv):
+class _SeatsEnv(OneGameEnv):
     """One game, with an agent for each seat that no bot has. All stay until it ends.
 
     Args:
@@ -51,10 +48,10 @@ class _SeatsEnv(TableEnv):
             raise ValueError(
                 f"observation_key must be 'observation' or 'observations', not {observation_key!r}."
             )
-        super().__init__(game, 1, lambda rules: bot_lineups(bots, rules), **arguments)
+        super().__init__(game, lambda rules: bot_lineups(bots, rules), **arguments)
         name = game if isinstance(game, str) else game.game
         self.metadata = {**self.metadata, "name": f"{name}_v0", "is_parallelizable": False}
-        self._key, self._num_actions = observation_key, self.rules.num_actions
+        self._key = observation_key
         (lineup,) = self.seating.lineups
         seats = enumerate(lineup.agents, lineup.first or 0)
         self._seats = {player_name(seat): seat for seat, bot in seats if bot is None}
@@ -65,7 +62,6 @@ class _SeatsEnv(TableEnv):
         self.observation_spaces = {agent: self._observation_space() for agent in self._seats}
         self._dealt = False
         self._mover: str | None = None
-        self._move, self._masks = np.zeros(1, np.int64), np.zeros((1, self._num_actions), np.int8)
         self._blank_info = {k: type(v.item())() for k, v in self.seating.results(0, 0).items()}
 
     def _observation_space(self) -> spaces.Dict:
@@ -85,31 +81,14 @@ class _SeatsEnv(TableEnv):
         return self.seating.view_of(0, privileged=True)[0]  # type: ignore[no-any-return]
 
     def _deal(self, seed: int | None, options: dict[str, Any] | None) -> None:
-        self.seating.reset(seed=seed, **starts(options))
+        super()._deal(seed, options)
         self.agents, self._dealt = self.possible_agents.copy(), True
-        self._note_turn()
         # If the bots end the game before any agent moves, the first agent's pass gives the result.
         self._mover = self._mover or self.agents[0]
 
-    def _play(self, action: Any) -> None:
-        """Make the mover's move, and let the bots answer. `_mover` is then ``None`` at the end."""
-        if type(action) not in _INTEGERS or not 0 <= action < self._num_actions:
-            action = checked_action(action, self.rules)
-        # A move that the mask allows needs no more vetting.
-        if self._masks.item(action) and not self._over:
-            self._move[0] = action
-            self.seating.play(self._move)
-        else:
-            self.seating.step([action], self._illegal.forfeit)
-        self._note_turn()
-
     def _note_turn(self) -> None:
-        games = self.seating.games
-        games.run(kernels.masks, self._masks)
-        self._over = self.seating.next_up.item() == NOBODY
-        self._mover = None if self._over else self._names[games.rows.item(0, _SEAT)]
-        if self.render_mode == "human":
-            self.render()
+        OneGameEnv._note_turn(self)
+        self._mover = None if self._over else self._names[self.seating.games.rows.item(0, _SEAT)]
 
     def observe(self, agent: str) -> Observation:
         """What the agent sees, and its mask, which is all zeros unless it is to move."""
@@ -130,12 +109,9 @@ class _SeatsEnv(TableEnv):
 
     def _finish(self) -> tuple[dict[str, float], Infos]:
         """Each agent's reward and last info."""
-        self._record_only_game()
-        rewards, infos = self.seating.final_rewards()[0].tolist(), {}
-        for agent, seat in self._seats.items():
-            infos[agent] = {k: v.item() for k, v in self.seating.results(0, seat).items()}
-            if infos[agent]["illegal_action"]:
-                self._illegal.warn_once()
+        self._record()
+        rewards = self.seating.final_rewards()[0].tolist()
+        infos = {agent: self._results(seat) for agent, seat in self._seats.items()}
         return {agent: rewards[seat] for agent, seat in self._seats.items()}, infos
 
 

@@ -1,6 +1,7 @@
 """The vector environment as a Stable-Baselines3 `VecEnv`."""
 
 from collections.abc import Sequence
+from itertools import repeat
 from typing import Any
 
 import gymnasium
@@ -61,12 +62,11 @@ class SevensVecEnv(VecEnv):
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
         if endings:
             facts = endings.seating | endings.results
-            columns: dict[str, Any] = {key: values.tolist() for key, values in facts.items()}
-            columns["terminal_observation"] = endings.observations
-            columns["TimeLimit.truncated"] = [False] * len(endings.indices)
-            for key, values in columns.items():
-                for index, value in zip(endings.indices.tolist(), values, strict=True):
-                    infos[index][key] = value
+            keys = [*facts, "terminal_observation", "TimeLimit.truncated"]
+            columns: Any = [*map(np.ndarray.tolist, facts.values()), endings.observations]
+            rows = zip(*columns, repeat(False))
+            for index, row in zip(endings.indices.tolist(), rows, strict=True):
+                infos[index] = dict(zip(keys, row))  # noqa: B905 (checking costs as much again)
         return self.envs.observe(), rewards.astype(np.float32), dones, infos
 
     def action_masks(self) -> Array:

@@ -3,22 +3,20 @@
 from typing import Any
 
 import gymnasium
-import numpy as np
 from gymnasium import spaces
 
 from sevens_env.bots.loading import AgentSpec
-from sevens_env.bots.turns import NOBODY
 from sevens_env.engine import kernels
 from sevens_env.engine.primitives import Array
 from sevens_env.engine.state import game_at
-from sevens_env.envs.base import TableEnv, starts
-from sevens_env.envs.common import checked_action, observation_box
+from sevens_env.envs.common import observation_box
+from sevens_env.envs.one_game import OneGameEnv
 from sevens_env.envs.opponents import DEFAULT_OPPONENT, opponent_lineups
 from sevens_env.envs.rendering.renderer import RENDER_METADATA
 from sevens_env.rules import Rules
 
 
-class SevensEnv(TableEnv, gymnasium.Env[Array, int]):
+class SevensEnv(OneGameEnv, gymnasium.Env[Array, int]):
     """Any of the games, or the match, for one learner.
 
     Args:
@@ -39,9 +37,7 @@ class SevensEnv(TableEnv, gymnasium.Env[Array, int]):
         seat: int | None = None,
         **arguments: Any,
     ) -> None:
-        super().__init__(
-            game, 1, lambda rules: opponent_lineups(opponent, rules, seat), **arguments
-        )
+        super().__init__(game, lambda rules: opponent_lineups(opponent, rules, seat), **arguments)
         self._fixed_seat = seat
         self.observation_space = observation_box(self.layout)
         self.action_space = spaces.Discrete(self.rules.num_actions)  # type: ignore[assignment]
@@ -55,35 +51,28 @@ class SevensEnv(TableEnv, gymnasium.Env[Array, int]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
         """Deal, or take the options' "deal" or "position", and play up to the learner's turn."""
-        self.seating.reset(seed=seed, **starts(options))
+        self._deal(seed, options)
         super().reset(seed=None if seed is None else int(seed))
         game = game_at(self.games.rows, 0)
         self.seat, self._opponent = int(game.learner), self.seating.lineups[game.lineup].name
         self._needs_reset = False
-        if self.render_mode == "human":
-            self.render()
         return self.seating.view_of(kernels.LEARNER)[0], self._info()
 
     def step(self, action: int) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         """Make the learner's move, and play up to its next turn or the end of the game."""
         if self._needs_reset:
             raise gymnasium.error.ResetNeeded("There is no game in play: call reset() first.")
-        self.seating.step(np.array([checked_action(action, self.rules)]), self._illegal.forfeit)
+        self._play(action)
         observation, info = self.seating.view_of(kernels.LEARNER)[0], self._info()
-        if self.render_mode == "human":
-            self.render()
-        if self.seating.next_up[0] != NOBODY:
+        if not self._over:
             return observation, 0.0, False, False, info
         self._needs_reset = True
-        self._record_only_game()
-        info |= {key: value.item() for key, value in self.seating.results(0, self.seat).items()}
-        if info["illegal_action"]:
-            self._illegal.warn_once()
+        self._record()
+        info |= self._results(self.seat)
         return observation, float(self.seating.rewards[0]), True, False, info
 
     def _info(self) -> dict[str, Any]:
-        mask = self.action_masks().view(np.int8)
-        return {"action_mask": mask, "seat": self.seat, "opponent": self._opponent}
+        return {"action_mask": self._masks[0].copy(), "seat": self.seat, "opponent": self._opponent}
 
     def action_masks(self) -> Array:
         """[A] bool: the learner's legal actions."""

@@ -63,9 +63,9 @@ class Table(Seating):
         """`Engine.view_of`."""
         return self.games.view_of(viewer, privileged)
 
-    def last_view_of(self, viewer: int, finished: Engine, indices: Array) -> Array:
-        """`view_of` for just these games, of which `finished` is a copy."""
-        return finished.view_of(viewer)
+    def last_view_of(self, viewer: int, indices: Array) -> Array:
+        """`view_of` for just these games."""
+        return self.games.take(indices).view_of(viewer)
 
     def results(self, indices: Any, seats: Any) -> dict[str, Any]:
         """How an episode ended for a seat, as infos tell it. Give two ints, or two arrays."""

@@ -11,9 +11,8 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike
 
 from sevens_env.bots.loading import AgentSpec
-from sevens_env.cards import is_whole_number
+from sevens_env.cards import PASS, is_whole_number
 from sevens_env.engine import kernels
-from sevens_env.engine.batch import Engine
 from sevens_env.engine.primitives import Array
 from sevens_env.engine.state import game_at
 from sevens_env.envs.base import TableEnv, starts
@@ -27,13 +26,11 @@ class Endings(NamedTuple):
     """The games that ended in one step."""
 
     indices: Array
-    games: Engine
-    """A copy of those games, as they ended."""
     results: dict[str, Array]
     """Their learners' places and illegal actions."""
     seating: dict[str, Array]
     """Their seats and opponents."""
-    observations: Array | None
+    observations: Array | None = None
     """What their learners saw last, if the games have been dealt again since."""
 
 
@@ -108,7 +105,8 @@ class SevensVectorEnv(TableEnv, VectorEnv[Array, Array, Array]):
         info = self._info(np.ones(self.num_envs, np.bool_))
         if endings and endings.observations is not None:
             final = np.fromiter(endings.observations, object)
-            masks = {"action_mask": endings.games.masks().view(np.int8)}
+            only_the_pass = np.eye(1, self.rules.num_actions, PASS, np.int8)
+            masks = {"action_mask": only_the_pass}
             info |= self._spread({"final_obs": final}, terminated)
             info["final_info"] = self._spread(masks | endings.seating | endings.results, terminated)
             info["_final_info"] = terminated.copy()
@@ -152,16 +150,16 @@ class SevensVectorEnv(TableEnv, VectorEnv[Array, Array, Array]):
         (indices,) = terminated.nonzero()
         if not len(indices):
             return None
-        games, seats = self.games.take(indices), self._seats[indices]
+        seats = self._seats[indices]
         results = self.seating.results(indices, seats)
         if results["illegal_action"].any():
             self._illegal.warn_once()
         self.seating.record(indices)
         last_seen = None
         if self.autoreset_mode is AutoresetMode.SAME_STEP:
-            last_seen = self.seating.last_view_of(kernels.LEARNER, games, indices)
+            last_seen = self.seating.last_view_of(kernels.LEARNER, indices)
         seating = {"seat": seats, "opponent": self._opponents[indices]}
-        return Endings(indices, games, results, seating, last_seen)
+        return Endings(indices, results, seating, last_seen)
 
     def _info(self, present: Array) -> dict[str, Any]:
         info = {
