@@ -171,8 +171,10 @@ for _ in range(3):
         "\n\n \t\n".join(f" {line} " for line in LINES),
         "".join(f"\ufeff{line}\n" for line in LINES),
         "\n".join(json.dumps(json.loads(line), sort_keys=True) for line in LINES),
+        "\n".join(json.dumps({"forfeit": None, "match": None} | json.loads(n)) for n in LINES),
+        "\n".join(LINES).replace('"forfeit":true', '"forfeit":1.0'),
     ],
-    ids=["windows", "cr", "blank lines", "joined files", "saved by json"],
+    ids=["windows", "cr", "blank lines", "joined files", "saved by json", "nulls", "1.0 for true"],
 )
 def test_files_as_people_save_them(text, path):
     path.write_bytes(text.encode())
@@ -181,7 +183,7 @@ def test_files_as_people_save_them(text, path):
 
 def test_cards_by_name_and_a_game_in_capitals(path):
     hands = [list(map(se.card_name, hand)) for hand in json.loads(LINES[0])["deal"]["hands"]]
-    path.write_text(changed(game="Bieqi", deal={"hands": hands}))
+    path.write_text(changed(game="Bieqi", options={"reward": " PLACE"}, deal={"hands": hands}))
     record = se.read_records(path)[0]
     assert (record.game, record.rules) == ("bieqi", se.Rules("bieqi"))
 

@@ -99,7 +99,7 @@ def test_the_reason_given(text, result, reason):
 
 
 def test_solve_lists_the_moves_best_first_with_their_hints():
-    lines = run("solve", *"2S KH KD / AS QH AD".split()).splitlines()
+    lines = run("solve", "2S", "KH", "KD", "/", "AS QH AD").splitlines()
     assert "Best: ♦K, pass" in lines
     assert [line.split() for line in lines[-3:]] == [
         ["♦K", "draw", "0", "green:", "opens", "nothing", "for", "them"],

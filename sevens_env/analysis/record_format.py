@@ -21,6 +21,7 @@ MAX_LINE = 65_536
 MAX_ACTIONS = 1_000
 
 _EXACT = ConfigDict(strict=True, frozen=True, extra="forbid", allow_inf_nan=False)
+_Word = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True)]
 
 
 class RecordError(ValueError):
@@ -56,12 +57,12 @@ class GameRecord(BaseModel):
     model_config = _EXACT
 
     version: int
-    game: Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True)]
-    options: dict[str, bool | int | str | None]
+    game: _Word
+    options: dict[str, bool | int | _Word | None]
     deal: dict[str, Any] | None = None
     position: dict[str, Any] | None = None
     actions: Annotated[list[Annotated[int, Field(ge=0, le=255)]], Field(max_length=MAX_ACTIONS)]
-    forfeit: bool = False
+    forfeit: Annotated[bool, Field(strict=False)] = False
     """Whether the seat to move after the last action lost by trying an illegal one."""
     places: list[Annotated[int, Field(ge=1, le=255)]]
     rewards: list[float]
@@ -79,6 +80,12 @@ class GameRecord(BaseModel):
         if version != FORMAT_VERSION:
             raise ValueError(f"this release reads format version {FORMAT_VERSION}, not {version}")
         return version
+
+    @field_validator("forfeit", mode="before")
+    @classmethod
+    def _absent_is_false(cls, forfeit: object) -> object:
+        # A file that has been through a data frame has null and 1.0 in this column.
+        return False if forfeit is None else forfeit
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
