@@ -24,7 +24,7 @@ class Snapshot(NetworkAgent):
 
     def scores(self, observations: Array) -> Array:
         """[N, A] the actor's logits."""
-        seen = torch.tensor(observations, dtype=torch.float32, device=self.actor.sums.device)
+        seen = torch.tensor(observations, dtype=torch.float32, device=self.actor.features.device)
         return np.asarray(self.actor(seen).cpu().numpy())
 
 

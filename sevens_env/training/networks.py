@@ -2,7 +2,7 @@
 
 import math
 from itertools import pairwise
-from typing import Any
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from sevens_env.cards import NUM_CARDS, PASS, SEVENS, SPECIAL, cards_in, suit_of
+from sevens_env.cards import NUM_CARDS, SEVENS, SPECIAL, cards_in
 from sevens_env.engine.arms import ARM_OF
 from sevens_env.engine.primitives import Array
 from sevens_env.rules import Rules
@@ -32,31 +32,37 @@ class Actor(nn.Module):
     def __init__(self, rules: Rules, arm_width: int, width: int) -> None:
         super().__init__()
         self.sight = Sight(rules)
-        sums, slot_of_action = _slots(rules)
+        sums, self.slot_of_action = _slots(rules)
         moves = sums.shape[0] // 8
-        self.sums, self.slot_of_action = constant(sums), constant(slot_of_action, torch.int64)
+        self.to_slots, self.to_actions = constant(sums), constant(sums[:, self.slot_of_action])
         self.features = constant(patterns(rules).features)
         self.patterns = _layers(self.features.shape[1], _PATTERN_WIDTH, arm_width)
         self.marks = nn.Linear(self.sight.num_marks, arm_width, bias=False)
         self.trunk = _layers(arm_width + self.sight.num_numbers, width, width * 2 // 3)
         self.wanted = nn.Linear(width * 2 // 3, arm_width)
         self.passing = nn.Linear(width * 2 // 3, 1)
-        self.moves = nn.Linear(arm_width, moves)
+        self.moves = nn.Linear(arm_width, moves, bias=False)
         nn.init.ones_(self.wanted.bias)
         for head in (self.passing, self.moves):
             nn.init.normal_(head.weight, std=0.01)
 
     def slot_scores(self, seen: Seen) -> Tensor:
         """[N, slots] logits."""
-        arms = self.marks(seen.marks).add_(_look_up(self.patterns(self.features), seen.arms))
-        arms = arms.relu_()
-        context = self.trunk(torch.cat([arms.sum(0) / 4, seen.numbers], 1)).relu_()
-        moves = self.moves(arms * self.wanted(context)).transpose(0, 1)
-        return torch.cat([self.passing(context), moves.flatten(1) @ self.sums], 1)
+        return self._scores(seen) @ self.to_slots
 
     def forward(self, observations: Tensor) -> Tensor:
         """[N, A] logits for float observations [N, F]."""
-        return self.slot_scores(self.sight(observations))[:, self.slot_of_action]
+        return self._scores(self.sight(observations)) @ self.to_actions
+
+    def _scores(self, seen: Seen) -> Tensor:
+        """[N, 1 + 8 * moves]: the pass, and then each arm's moves."""
+        width = self.marks.out_features
+        arms = _look_up(self.patterns(self.features), seen.arms)
+        arms = torch.addmm(arms, seen.marks, self.marks.weight.T).relu_().view(8, -1, width)
+        context = self.trunk(torch.cat([arms.sum(0) / 4, seen.numbers], 1)).relu_()
+        moves = self.moves((arms * self.wanted(context)).view(-1, width))
+        moves = moves.view(8, -1, self.moves.out_features).transpose(0, 1).flatten(1)
+        return torch.cat([self.passing(context), moves], 1)
 
 
 class Critic(nn.Module):
@@ -75,7 +81,8 @@ class Critic(nn.Module):
         """[N, players], for `Sight.every_seats_arms`, `Seen.numbers` and any other inputs."""
         players = len(self.seats)
         table = self.patterns(self.features).reshape(len(self.features) * players, -1)
-        encoded = _look_up(table / math.sqrt(players), arms * players + self.seats).relu()
+        rows = arms * players + self.seats
+        encoded = _look_up(table / math.sqrt(players), rows).relu_().view(8, len(numbers), -1)
         values: Tensor = self.trunk(torch.cat([encoded.sum(0) / 4, numbers, extras], 1))
         return values
 
@@ -92,41 +99,37 @@ def _layers(*widths: int) -> nn.Sequential:
 
 
 def _slots(rules: Rules) -> tuple[Array, Array]:
-    """Which of the arms' scores add up to each slot after the pass, and each action's slot.
+    """Which of the actor's scores add up to each slot, and each action's slot.
 
     An arm scores its next card, and then its Joker move or a discard at each depth. Actions
     that share a slot are never legal together.
     """
     arms = patterns(rules).arms
     moves = 1 + (arms.shape[1] if rules.preset.discards else bool(rules.joker))
-    slots: dict[tuple[int, ...], int] = {(): 0}
+    slots: dict[tuple[int, ...], int] = {(0,): 0}  # the pass
     of_action = np.zeros(rules.num_actions, np.int64)
     for card in range(NUM_CARDS):
-        first = moves * int(ARM_OF[card])
+        first = 1 + moves * int(ARM_OF[card])
         scores: tuple[int, ...] = (first,)
         if card in cards_in(SEVENS) and card in arms:
-            scores = (2 * suit_of(card) * moves, (2 * suit_of(card) + 1) * moves)
+            scores = first, first + moves
         of_action[card] = slots.setdefault(scores, len(slots))
         if moves > 1:
             depth = arms[ARM_OF[card]].tolist().index(card) if rules.preset.discards else 0
             of_action[SPECIAL + card] = slots.setdefault((first + 1 + depth,), len(slots))
-    assert of_action[PASS] == 0
-    sums = np.zeros((8 * moves, len(slots)))
+    sums = np.zeros((1 + 8 * moves, len(slots)))
     for scores, slot in slots.items():
         sums[list(scores), slot] = 1
-    return sums[:, 1:], of_action
+    return sums, of_action
 
 
 def _look_up(table: Tensor, rows: Tensor) -> Tensor:
-    """[8, N, width]: the rows that [8, N] names, or the sums of those that [8, N, k] names."""
-    bags = rows.flatten(0, 1)
+    """[M, width]: the rows that [M] names, or the sums of those that [M, k] names."""
     if table.requires_grad and table.is_cpu and not torch.jit.is_tracing():
-        found: Tensor = _SummedRows.apply(table, bags.reshape(len(bags), -1))
-    elif rows.dim() == 2:
+        return cast(Tensor, _SummedRows.apply(table, rows.view(len(rows), -1)))
+    if rows.dim() == 1:
         return functional.embedding(rows, table)
-    else:
-        found = functional.embedding_bag(bags, table, mode="sum")
-    return found.unflatten(0, (8, -1))
+    return functional.embedding_bag(rows, table, mode="sum")
 
 
 class _SummedRows(torch.autograd.Function):

@@ -25,16 +25,18 @@ _FEWEST_DECISIONS = 16
 
 
 class Inputs(NamedTuple):
-    """What the networks read at a decision: the actor the first three, the critic the last."""
+    """What the networks read at N decisions."""
 
-    arms: Tensor
-    marks: Tensor
-    numbers: Tensor
-    every_seats_arms: Tensor
-    extras: Tensor
+    arms: Tensor  # [8, N]
+    marks: Tensor  # [8, N, M]
+    every_seats_arms: Tensor  # [8, N, players], for the critic alone
+    numbers: Tensor  # [N, G]
+    extras: Tensor  # [N, E], for the critic alone: the lineup, and the Joker's holder
 
 
-_GAME_AXES = {Inputs._fields.index(name): 1 for name in ("arms", "marks", "every_seats_arms")}
+def _decision_axis(column: int) -> int:
+    """Where a rollout's column has its N. The columns begin with those of `Inputs`."""
+    return int(column < Inputs._fields.index("numbers"))
 
 
 class Policy(nn.Module):
@@ -48,7 +50,7 @@ class Policy(nn.Module):
         extras = len(self.kinds) + (rules.players if joker else 0)
         self.actor = Actor(rules, recipe.arm_width, recipe.width)
         self.critic = Critic(rules, self.actor.sight, extras, recipe.arm_width, recipe.width)
-        self.slots = constant(nn.functional.one_hot(self.actor.slot_of_action).numpy())
+        self.slots = constant(np.eye(self.actor.to_slots.shape[1])[self.actor.slot_of_action])
         self.optimizer = torch.optim.Adam(self.parameters(), betas=(0.9, 0.99), fused=True)
 
     def read(self, games: Engine, kinds: Array) -> Inputs:
@@ -56,7 +58,10 @@ class Policy(nn.Module):
         states, sight = self.tensor(games.state()), self.actor.sight
         extras = torch.cat([self.kinds[self.tensor(kinds)], states[:, self._joker]], 1)
         arms, marks, numbers = sight(states[:, : games.observation_size].float())
-        return Inputs(arms, marks, numbers, sight.every_seats_arms(states), extras)
+        by_arm = (
+            rows.unflatten(0, (8, -1)) for rows in (arms, marks, sight.every_seats_arms(states))
+        )
+        return Inputs(*by_arm, numbers, extras)  # type: ignore[call-arg]
 
     def tensor(self, array: Array) -> Tensor:
         """The array on the networks' device."""
@@ -68,11 +73,13 @@ class Policy(nn.Module):
 
     def log_chances(self, inputs: Inputs, penalties: Tensor) -> Tensor:
         """[slots, N]: torch's softmax is several times faster across rows than along short ones."""
-        return (self.actor.slot_scores(Seen(*inputs[:3])) + penalties).T.log_softmax(0)
+        seen = Seen(inputs.arms.flatten(), inputs.marks.flatten(0, 1), inputs.numbers)
+        return (self.actor.slot_scores(seen) + penalties).T.log_softmax(0)
 
     def values(self, inputs: Inputs) -> Tensor:
         """[N, players] from the mover on."""
-        values: Tensor = self.critic(inputs.every_seats_arms, inputs.numbers, inputs.extras)
+        arms = inputs.every_seats_arms.flatten(0, 1)
+        values: Tensor = self.critic(arms, inputs.numbers, inputs.extras)
         return values
 
     def evaluate_actions(
@@ -102,7 +109,7 @@ class Rollout:
         order = torch.from_numpy(self._rng.permutation(len(self.values)))
         for batch in order.to(self._columns[0].device).tensor_split(-(-len(order) // batch_size)):
             picked = [
-                column.index_select(_GAME_AXES.get(at, 0), batch)
+                column.index_select(_decision_axis(at), batch)
                 for at, column in enumerate(self._columns)
             ]
             *seen, penalties, slots, logs, values, advantages, returns = picked
@@ -149,7 +156,7 @@ class LeaguePPO(MaskablePPO):
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(int(rng.integers(1 << 63)))
             self.policy = Policy(rules, recipe).to(self.device)
-        self._slot_of_action = self.policy.actor.slot_of_action.cpu().numpy().astype(np.int8)
+        self._slot_of_action = self.policy.actor.slot_of_action.astype(np.int8)
 
     def improve(self, league: League, progress: float) -> None:
         """Play some turns and update, with the schedules at this share of the run."""
@@ -184,7 +191,7 @@ class LeaguePPO(MaskablePPO):
         np.put_along_axis(ahead, _from_mover(games), last, axis=1)
         returns = lambda_returns(turns, ahead, self.recipe.gae_lambda)
         columns = [
-            torch.cat(column, _GAME_AXES.get(at, 0))
+            torch.cat(column, _decision_axis(at))
             for at, column in enumerate(zip(*decisions, strict=True))
         ]
         return Rollout(columns, np.concatenate([t.values for t in turns]), returns, self.rng)

@@ -18,10 +18,10 @@ from sevens_env.training.patterns import DISCARDED, MINE, ON_TABLE, patterns
 
 
 class Seen(NamedTuple):
-    """What the mover knows."""
+    """What the mover knows. A row for each arm means all the games' arm 0, then arm 1, …"""
 
-    arms: Tensor  # [8, N] each arm's pattern
-    marks: Tensor  # [8, N, M] who declined the arm's next card, who played there last, …
+    arms: Tensor  # [8 * N] each arm's pattern
+    marks: Tensor  # [8 * N, M] who declined the arm's next card, who played there last, …
     numbers: Tensor  # [N, G] hand sizes, passes and the like, between -1 and 1
 
 
@@ -45,38 +45,39 @@ class Sight(nn.Module):
         self.num_marks, self.num_numbers = marks.shape[1], numbers.shape[1]
 
         self.digits, self.offsets = constant(digits.T), constant(known.offsets[:, None])
-        self.code = constant(code[0, :-1])
-        self.marks, self.mark_bias = constant(marks[:-1].T), constant(marks[-1])
+        self.code = constant(code.T[:-1])
+        self.marks, self.mark_bias = constant(marks[:-1]), constant(marks[-1])
         self.numbers, self.number_bias = constant(numbers[:-1]), constant(numbers[-1])
         self.of_code = constant(known.of_code, torch.int32)
+        self._two_ways = bool(known.offsets.any())
 
     def forward(self, observations: Tensor) -> Seen:
         """Read float observations [N, F]."""
         cut = self._planes * NUM_CARDS
         codes = self._codes(observations[:, :cut], self._planes)
-        numbers = torch.addmm(self.number_bias, observations[:, cut:], self.numbers)
         return Seen(
             self._patterns(codes @ self.code),
-            nn.functional.linear(codes, self.marks, self.mark_bias).clamp(0, 1),
-            numbers.clamp(-1, 1),
+            torch.addmm(self.mark_bias, codes, self.marks).clamp_(0, 1),
+            torch.addmm(self.number_bias, observations[:, cut:], self.numbers).clamp_(-1, 1),
         )
 
     def every_seats_arms(self, states: Tensor) -> Tensor:
-        """[8, N, players] each arm's pattern to each seat, the mover first."""
+        """[8 * N, players] each arm's pattern to each seat, the mover first."""
         hands, discards, table = self._hands
         digits = MINE * states[:, hands].unflatten(1, (-1, NUM_CARDS))
         digits = digits + ON_TABLE * states[:, None, table]
         if discards:
             digits = digits + DISCARDED * states[:, discards.cells].view_as(digits)
-        codes = self._codes(digits.float(), digits.shape[1])
-        return self._patterns(codes.flatten(1)).view_as(codes)
+        return self._patterns(self._codes(digits.float(), 1)).view(8 * len(states), -1)
 
     def _codes(self, cells: Tensor, planes: int) -> Tensor:
-        """[8, N, planes] for planes of 52 cells. The arms come first, which is far faster."""
-        return (self.digits @ cells.reshape(-1, NUM_CARDS).T).reshape(8, -1, planes)
+        """[8 * N, planes] for planes of 52 cells. The arms come first, which is far faster."""
+        return (self.digits @ cells.reshape(-1, NUM_CARDS).T).view(-1, planes)
 
     def _patterns(self, codes: Tensor) -> Tensor:
-        return self.of_code.index_select(0, (codes + self.offsets).int().flatten()).view(8, -1)
+        if self._two_ways:
+            codes = codes.view(8, -1) + self.offsets
+        return self.of_code.index_select(0, codes.int().view(-1))
 
 
 def constant(values: Any, dtype: torch.dtype = torch.float32) -> Tensor:

@@ -1,0 +1,45 @@
+"""The command line of a script that holds one recipe, as those in ``train/`` do."""
+
+import dataclasses
+import shlex
+import sys
+
+import typer
+
+from sevens_env.cli.options import Seed
+from sevens_env.cli.train import Deals, Device, Out, Overwrite, Resume, Steps, resumable
+from sevens_env.rules import Rules
+from sevens_env.support import printable
+from sevens_env.training import display, folder, run
+from sevens_env.training.recipe import Recipe
+
+
+def run_script(rules: Rules, recipe: Recipe) -> None:
+    """Train by this recipe, with the folder, the seed and so on read from the command line."""
+
+    def script(
+        out: Out = None,
+        steps: Steps = recipe.steps,
+        seed: Seed = 0,
+        device: Device = "cpu",
+        resume: Resume = False,
+        overwrite: Overwrite = False,
+        deals: Deals = 20_000,
+    ) -> None:
+        """Train this script's bot, and write DIR/bot.onnx."""
+        run.check_request(out, resume, overwrite)
+        out = (out or folder.unused_folder(rules.game)).expanduser()
+        budgeted = dataclasses.replace(recipe, steps=steps)
+        with resumable(f"python {shlex.quote(sys.argv[0])} --steps {steps} --seed {seed}", out):
+            made = run.train(
+                rules, budgeted, out, seed=seed, device=device, resume=resume, overwrite=overwrite
+            )
+        print(printable(str(made)))
+        display.show_results(made.bot, rules, deals, seed)
+
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.command()(script)
+    try:
+        app()
+    except (ValueError, OSError) as error:
+        sys.exit(f"Error: {printable(str(error))}")

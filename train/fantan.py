@@ -1,0 +1,14 @@
+"""The recipe of agents/fantan.onnx.
+
+python train/fantan.py --out runs/fantan
+"""
+
+from sevens_env import Rules
+from sevens_env.cli.recipe_script import run_script
+from sevens_env.training.recipe import Recipe
+
+RULES = Rules("fantan")
+RECIPE = Recipe(steps=10_000_000)
+
+if __name__ == "__main__":
+    run_script(RULES, RECIPE)
