@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import torch
 from agent_helpers import BIEQI, BOT_FILE, finish, first_legal, moves_of, positions
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 import sevens_env as se
@@ -44,6 +44,7 @@ FILES = {
     "my_helper.py": "def lowest(mask): return mask.argmax()",
     "my_typo.py": "def bot(:",
     "my_raising.py": "\n\nmissing_name",
+    "my_\x1b.onnx": "not a network",
     "my_script.py": "raise SystemExit(2)",
 }
 
@@ -151,6 +152,9 @@ PIECES = [
 ]
 
 
+@example("my_\x1b.onnx")
+@example("sb3:my_\x1b.onnx")
+@example(".py:" + "_" * 5000)
 @settings(
     max_examples=300,
     derandomize=True,

@@ -8,6 +8,7 @@ import os
 import pickle
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import onnx
@@ -155,10 +156,12 @@ print(len(os.listdir("/proc/self/task")) - threads, {{"torch", "onnx"}} & set(sy
     assert printed == "0 set()\n"
 
 
-def test_a_large_batch_gets_the_scores_of_its_games_alone():
-    bot, (observations, _) = se.load_agent(BOT_FILE, BIEQI), positions(BIEQI, games=30)
+@pytest.mark.parametrize("cores", [1, 2])
+def test_a_large_batch_gets_the_scores_of_its_games_alone(monkeypatch, cores):
+    monkeypatch.setattr(files, "config", SimpleNamespace(NUMBA_NUM_THREADS=cores))
+    bot, (observations, _) = se.load_agent(BOT_FILE, BIEQI), positions(BIEQI, games=50)
     alone = [bot.scores(row[None])[0] for row in observations]
-    assert len(alone) > 1024
+    assert len(alone) > 2048
     assert np.array_equal(bot.scores(observations), alone)
 
 

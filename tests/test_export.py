@@ -3,6 +3,7 @@
 import sys
 from pathlib import Path
 
+import gymnasium as gym
 import numpy as np
 import pytest
 import torch
@@ -48,6 +49,15 @@ def test_a_file_gives_torchs_scores(tmp_path, game):
     np.testing.assert_allclose(bot.scores(observations), expected, atol=1e-5)
     assert (bot.metadata["recipe"], bot.metadata["seed"]) == ([1], 4)
     assert list(path.parent.iterdir()) == [path]
+
+
+def test_a_joker_bot_reads_a_matchs_observation(tmp_path):
+    rules, (observation, info) = se.Rules("joker"), gym.make("SevensMatch-v0").reset(seed=0)
+    bot = se.load_agent(se.export(network(rules), rules, tmp_path / "bot.onnx"), rules)
+    whole, part = observation[None], observation[None, : se.layout(rules).size]
+    assert whole.size > part.size
+    masks = np.ones_like(info["action_mask"])[None]
+    assert np.array_equal(bot.probabilities(whole, masks), bot.probabilities(part, masks))
 
 
 def test_one_network_always_gives_the_same_bytes(tmp_path):

@@ -7,6 +7,7 @@ import numpy as np
 
 from sevens_env.cards import is_whole_number
 from sevens_env.engine.batch import Engine
+from sevens_env.engine.match_views import round_part
 from sevens_env.engine.primitives import Array
 from sevens_env.rules import Rules
 
@@ -41,8 +42,11 @@ def agent_name(agent: object) -> str:
 def checked_batch(
     observations: Any, masks: Any, rules: Rules, observation_size: int
 ) -> tuple[Array, Array]:
-    """The arguments of `act` as C-ordered int8 and bool matrices of the right widths."""
-    observations = np.ascontiguousarray(observations, np.int8)
+    """The arguments of `act` as C-ordered int8 and bool matrices of the right widths.
+
+    A match's observations lose the cells for its score.
+    """
+    observations = np.ascontiguousarray(round_part(np.asarray(observations), rules), np.int8)
     masks = np.ascontiguousarray(masks, np.bool_)
     size = len(observations)
     if observations.shape != (size, observation_size) or masks.shape != (size, rules.num_actions):

@@ -3,15 +3,18 @@
 import hashlib
 import json
 import os
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numba import config
 
 from sevens_env.bots.network import NetworkAgent
 from sevens_env.engine.layout import OBSERVATION_VERSION, layout
 from sevens_env.engine.primitives import Array
 from sevens_env.rules import Rules
+from sevens_env.support import printable
 
 FORMAT_VERSION = 1
 METADATA_KEY = "sevens_env"
@@ -19,6 +22,8 @@ INPUT, OUTPUT = "observations", "scores"
 MAX_BYTES = 256 << 20
 # A larger batch runs in pieces, whose activations stay in the processor's cache.
 _ROWS_AT_ONCE = 512
+# With fewer rows than this, starting a thread costs more than it saves.
+_ROWS_PER_THREAD = 1024
 _MAKE_ONE = "`sevens train` and `sevens export` make bot files."
 
 
@@ -72,7 +77,7 @@ class FileAgent(NetworkAgent):
                 scores = np.asarray(self.scores(np.zeros((games, size), np.int8)))
             except Exception as error:
                 raise ValueError(f"{problem} ({error!s:.200})") from None
-            if (scores.shape, scores.dtype) != ((games, actions), np.float32):
+            if scores.shape != (games, actions) or scores.dtype != np.float32:
                 raise ValueError(f"{problem} It gives {scores.dtype} {list(scores.shape)}.")
 
     def scores(self, observations: Array) -> Array:
@@ -81,7 +86,13 @@ class FileAgent(NetworkAgent):
             scores: Array = self._session.run([OUTPUT], {INPUT: observations})[0]
             return scores
         starts = range(0, len(observations), _ROWS_AT_ONCE)
-        return np.concatenate([self.scores(observations[i : i + _ROWS_AT_ONCE]) for i in starts])
+        blocks = [observations[start : start + _ROWS_AT_ONCE] for start in starts]
+        threads = min(config.NUMBA_NUM_THREADS, len(observations) // _ROWS_PER_THREAD)
+        if threads <= 1:
+            return np.concatenate(list(map(self.scores, blocks)))
+        # The threads end with the call, so none is left to spin or to be lost in a fork.
+        with ThreadPoolExecutor(threads) as pool:
+            return np.concatenate(list(pool.map(self.scores, blocks)))
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A session does not pickle, so a copy builds its own from the bytes.
@@ -98,8 +109,8 @@ def load_bot_file(
     name = os.fspath(path)
     if not os.path.isfile(name):
         raise FileNotFoundError(f"There is no bot file {name!r:.200}. {_MAKE_ONE}")
-    _check_size(os.path.getsize(name), name)
-    return FileAgent(Path(name).read_bytes(), rules, name, sample)
+    _check_size(os.path.getsize(name), printable(name))
+    return FileAgent(Path(name).read_bytes(), rules, printable(name), sample)
 
 
 def _check_size(size: int, name: str) -> None:
@@ -113,7 +124,7 @@ def _session(data: bytes) -> Any:
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
-    # With no pool of threads, none spins between moves and none is lost in a fork.
+    # Its own pool of threads would spin between moves, and would not survive a fork.
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 4
     options.add_session_config_entry("session.load_model_format", "ONNX")

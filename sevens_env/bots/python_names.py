@@ -23,7 +23,9 @@ def python_object(name: str) -> object:
     if source.lower().endswith(".py"):
         path = Path(os.path.expanduser(source))
         if not os.path.isfile(path):
-            raise FileNotFoundError(f"There is no file {source!r:.200} to take {attribute} from.")
+            raise FileNotFoundError(
+                f"There is no file {source!r:.200} to take {attribute:.80} from."
+            )
         with _running(source, path.parent):
             names = runpy.run_path(str(path), run_name="sevens_agent_file")
     else:

@@ -7,7 +7,7 @@ from typing import Any
 from sevens_env.bots.network import NetworkAgent
 from sevens_env.engine.primitives import Array
 from sevens_env.rules import Rules
-from sevens_env.support import require_extra
+from sevens_env.support import printable, require_extra
 
 require_extra("train", "stable_baselines3")
 
@@ -45,8 +45,9 @@ def read_model(path: str) -> Any:
             )
         policy.load_state_dict(weights["policy"])
     except Exception as error:  # unpickling can raise anything
+        cause = f"{type(error).__name__}: {error!s:.200}"
         raise ValueError(
-            f"{found} is not a model that SB3 can load ({type(error).__name__}: {error!s:.200})."
+            printable(f"{found} is not a model that SB3 can load ({cause}).")
         ) from error
     return SimpleNamespace(policy=policy, _last_obs=data.get("_last_obs"))
 
