@@ -12,7 +12,6 @@ from sevens_env.bots.agent import checked_batch
 from sevens_env.cards import JOKER, PASS
 from sevens_env.engine.action_names import action_id
 from sevens_env.engine.layout import layout
-from sevens_env.engine.match_views import round_part
 from sevens_env.engine.primitives import Array
 from sevens_env.rules import Rules
 
@@ -48,7 +47,6 @@ class CardAgent:
     def act(self, observations: Array, masks: Array, rng: np.random.Generator) -> Array:
         """Ask the function about each game in which it is to move, and pass in the others."""
         parts = layout(self.rules)
-        observations = round_part(np.asarray(observations), self.rules)
         observations, masks = checked_batch(observations, masks, self.rules, parts.size)
         actions = np.full(len(masks), PASS, np.int64)
         for index in observations[:, parts.parts["turn"].start].nonzero()[0].tolist():

@@ -8,28 +8,29 @@ from sevens_env.bots.agent import Agent, agent_name, checked_batch
 from sevens_env.bots.inference import plausibility
 from sevens_env.bots.loading import AgentSpec, load_agent
 from sevens_env.bots.network import NetworkAgent
+from sevens_env.bots.playouts import play_out
 from sevens_env.bots.rule_bots import RuleBot
-from sevens_env.bots.seating import Lineup, Seating
 from sevens_env.bots.shipped import shipped_path
 from sevens_env.engine.batch import Engine
 from sevens_env.engine.layout import layout
 from sevens_env.engine.limits import checked_count
-from sevens_env.engine.match_views import round_part
 from sevens_env.engine.primitives import Array
 from sevens_env.rules import Rules, as_rules
 
-GUIDED_PLAYOUTS = 600
-RULE_BOT_PLAYOUTS = 16_000
+GUIDED_PLAYOUTS = 2000
+RULE_BOT_PLAYOUTS = 40_000
 MOST_PLAYOUTS = 10_000_000
 _GAMES_AT_ONCE = 4096
-_ROUNDS = 3
+# Most moves are settled by the first round, which leaves the time to the few that are in doubt.
+_ROUNDS_IN_PERCENT = (10, 15, 25, 50)
 _NETWORK_CANDIDATES = 4
 # Spent on choosing each deal to play out. A try takes one evaluation for each other seat.
 _EVALUATIONS_PER_DEAL = 9
-# In standard errors: a move stays in the race while this far above its mean is a gain worth
-# having, and replaces the guide's only if this far below its mean is still a gain.
-_HOPE, _DOUBT = 1.0, 1.0
-_WORTH_HAVING = 0.01
+# The sampled deals are only roughly as likely as they should be, so a smaller gain is not trusted.
+_LEAST_GAIN = 0.02
+# In standard errors: a move stays in the race while its mean gain plus the first is above that,
+# and replaces the guide's if its mean gain minus the second is.
+_HOPE, _DOUBT = 0.5, 1.0
 # Counted as one more squared deviation, so that a few equal results do not pass for certainty.
 _PRIOR_SQUARE = 0.25
 
@@ -62,42 +63,44 @@ class SearchAgent:
         if playouts is None:
             playouts = RULE_BOT_PLAYOUTS if fused else GUIDED_PLAYOUTS
         self.playouts = checked_count("playouts", playouts, 1, MOST_PLAYOUTS)
+        shares = (self.playouts * percent // 100 for percent in _ROUNDS_IN_PERCENT)
+        self._rounds = [
+            min(_GAMES_AT_ONCE, share - spent)
+            for share in shares
+            for spent in range(0, share, _GAMES_AT_ONCE)
+        ]
         self._network = self.guide if isinstance(self.guide, NetworkAgent) else None
         self._player = self.guide if fused else _SkippingForcedMoves(self.guide)
 
     def act(self, observations: Array, masks: Array, rng: np.random.Generator) -> Array:
         """[N] actions for a batch of observations and masks."""
-        seen = round_part(np.asarray(observations), self.rules)
-        seen, masks = checked_batch(seen, masks, self.rules, layout(self.rules).size)
+        seen, masks = checked_batch(observations, masks, self.rules, layout(self.rules).size)
         actions = np.asarray(masks.argmax(axis=1))
         choices = np.flatnonzero(masks.sum(axis=1) > 1)
-        rounds = max(_ROUNDS, -(-self.playouts // _GAMES_AT_ONCE))
-        at_once = max(1, _GAMES_AT_ONCE * rounds // self.playouts)
+        at_once = _GAMES_AT_ONCE // max(self._rounds, default=1)
         for start in range(0, len(choices), at_once):
             some = choices[start : start + at_once]
-            actions[some] = self._race(seen[some], masks[some], rounds, rng)
+            actions[some] = self._race(seen[some], masks[some], rng)
         return actions
 
-    def _race(self, seen: Array, masks: Array, rounds: int, rng: np.random.Generator) -> Array:
+    def _race(self, seen: Array, masks: Array, rng: np.random.Generator) -> Array:
         """Share each round's playouts among the moves that may yet beat the guide's."""
         usual = np.asarray(self.guide.act(seen, masks, rng))
         is_usual = usual[:, None] == np.arange(masks.shape[1])
         racing = self._candidates(seen, masks) | is_usual
-        left, tally = np.full(len(seen), self.playouts), _Tally(masks.shape)
-        for rounds_left in range(rounds, 0, -1):
+        tally = _Tally(masks.shape)
+        for playouts in self._rounds:
             moves = racing.sum(axis=1)
-            share = np.minimum(left // rounds_left, _GAMES_AT_ONCE)
-            samples = np.where(moves > 1, share // moves, 0)
+            samples = np.where(moves > 1, playouts // moves, 0)
             if samples.any():
                 deals, asked, weights = self._sample(seen, samples, rng)
                 deal, action = racing[asked].nonzero()
                 rewards = self._play_out(deals.take(deal), action)
                 gains = rewards - rewards[is_usual[asked[deal], action]][deal]
                 tally.add(asked[deal], action, gains, weights[deal])
-                left -= np.bincount(asked[deal], minlength=len(seen))
-                racing &= is_usual | (tally.bound(_HOPE) > _WORTH_HAVING)
+                racing &= is_usual | (tally.bound(_HOPE) > _LEAST_GAIN)
         gains = np.where(racing & ~is_usual, tally.bound(-_DOUBT), 0.0)
-        return np.where(gains.max(axis=1) > 0, gains.argmax(axis=1), usual)
+        return np.where(gains.max(axis=1) > _LEAST_GAIN, gains.argmax(axis=1), usual)
 
     def _candidates(self, seen: Array, masks: Array) -> Array:
         """[N, A]: the legal moves or, of those, a network's favourites."""
@@ -124,9 +127,8 @@ class SearchAgent:
     def _play_out(self, games: Engine, actions: Array) -> Array:
         """[N] seat 0's reward, if it makes these moves and the guide makes all later ones."""
         games.step(actions)
-        table = Seating(games, [Lineup([self._player] * self.rules.players)])
-        table.take_seats()
-        return table.rewards
+        play_out(games, self._player)
+        return games.rewards[:, 0]
 
     def __repr__(self) -> str:
         return f"SearchAgent({self.rules!r}, {self.playouts}, guide={agent_name(self.guide)!r})"
