@@ -9,6 +9,22 @@ from playwright.sync_api import expect
 import sevens_env as se
 
 MOVES = "#hand button, #pass:enabled"
+# Playwright's own waiting polls at growing intervals, which adds up over hundreds of moves.
+AFTER_TURN = """before => new Promise((resolve, reject) => {
+  const game = document.getElementById("game");
+  const check = () => game.dataset.turn !== (before ?? undefined) && resolve();
+  new MutationObserver(check).observe(game, { attributeFilter: ["data-turn"] });
+  setTimeout(reject, 60000, "The page shows no new turn.");
+  check();
+})"""
+FIRST_MOVE = """moves => {
+  const button = document.querySelector(moves);
+  if (!button) return null;
+  button.scrollIntoView({ block: "nearest" });
+  const { x, y, width, height } = button.getBoundingClientRect();
+  const { turn } = document.getElementById("game").dataset;
+  return { x: x + width / 2, y: y + height / 2, turn };
+}"""
 
 
 def turn(page):
@@ -20,7 +36,7 @@ def next_turn(page):
     """Wait, after the block, until the page shows another turn."""
     before = turn(page)
     yield
-    page.wait_for_selector(f"#game[data-turn]:not([data-turn='{before}'])")
+    page.evaluate(AFTER_TURN, before)
 
 
 def deal(page, game="Bieqi Classic", players=None, opponent=None):
@@ -40,8 +56,10 @@ def play(page, selector=MOVES):
 
 
 def play_out(page):
-    while not page.is_visible("#ending"):
-        play(page)
+    while (spot := page.evaluate(FIRST_MOVE, MOVES)) is not None:
+        page.mouse.click(spot["x"], spot["y"])
+        page.evaluate(AFTER_TURN, spot["turn"])
+    expect(page.locator("#ending")).to_be_visible()
 
 
 def cards(page, where):

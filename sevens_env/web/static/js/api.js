@@ -1,7 +1,10 @@
 // Requests to the server, which holds every rule and every hidden card.
 
 export async function request(method, path, body) {
-  const json = body && { headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  const json = body && {
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify(body),
+  };
   let response;
   try {
     response = await fetch(`api/${path}`, { method, ...json });

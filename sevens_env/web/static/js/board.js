@@ -9,7 +9,9 @@ export function drawBoard(scene, fresh) {
   const place = (card) => {
     if (!scene.table.includes(card)) {
       const open = scene.playable.includes(card);
-      const label = open ? { role: "img", "aria-label": `Open: ${spokenName(card)}` } : { "aria-hidden": "true" };
+      const label = open
+        ? { role: "img", "aria-label": `Open: ${spokenName(card)}` }
+        : { "aria-hidden": "true" };
       return make(`div.slot.${open ? "open" : ""}`, label, rankOf(card), icon(suitOf(card)));
     }
     const face = cardFace(card);

@@ -17,10 +17,16 @@ export function spokenName(card) {
 
 export function cardFace(card, tag = "div", attributes = {}) {
   const suit = suitOf(card);
-  const corner = suit === "joker" ? make("b", {}, "JOKER") : [make("b", {}, rankOf(card)), icon(suit)];
+  const corner =
+    suit === "joker" ? make("b", {}, "JOKER") : [make("b", {}, rankOf(card)), icon(suit)];
   return make(
     `${tag}.card.${suit}`,
-    { "data-card": card, role: tag === "div" && "img", "aria-label": spokenName(card), ...attributes },
+    {
+      "data-card": card,
+      role: tag === "div" && "img",
+      "aria-label": spokenName(card),
+      ...attributes,
+    },
     make("span.corner", {}, corner),
     make("span.pip", {}, icon(suit)),
   );

@@ -17,17 +17,39 @@ export function drawEnding(state, goOn) {
       (error) => showProblem(error.message),
     );
   const ranking = ending.ranking.map(({ place, name, note, you }) =>
-    make(`li.${you ? "you" : ""}`, {}, make("b", {}, place), make("strong", {}, name), make("span", {}, note)),
+    make(
+      `li.${you ? "you" : ""}`,
+      {},
+      make("b", {}, place),
+      make("strong", {}, name),
+      make("span", {}, note),
+    ),
   );
   const buttons = [
-    make("button.primary", { id: "go-on", click: goOn }, ending.final ? "Play again" : "Next round"),
+    make(
+      "button.primary",
+      { id: "go-on", click: goOn },
+      ending.final ? "Play again" : "Next round",
+    ),
     ending.reviewable && make("button", { id: "review", click: review }, "Review my moves"),
-    ending.final && make("a.button", { id: "record", href: `api/tables/${id}/record`, download: true }, "Save record"),
+    ending.final &&
+      make(
+        "a.button",
+        { id: "record", href: `api/tables/${id}/record`, download: true },
+        "Save record",
+      ),
   ];
   panel.className = ending.outcome;
   fill(
     panel,
-    make("div", {}, make("h2", {}, ending.headline), make("p", { id: "reason" }, ending.reason), verdict, make("div.buttons", {}, buttons)),
+    make(
+      "div",
+      {},
+      make("h2", {}, ending.headline),
+      make("p", { id: "reason" }, ending.reason),
+      verdict,
+      make("div.buttons", {}, buttons),
+    ),
     make("ol.ranking", {}, ranking),
   ).scrollIntoView({ block: "nearest" });
 }

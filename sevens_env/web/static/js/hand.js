@@ -24,14 +24,19 @@ function handCard(card, move, play) {
 export function drawHand(scene, moves, play) {
   const suits = new Map();
   for (const card of scene.hand) {
-    const face = handCard(card, moves.find((move) => move.card === card), play);
+    const face = handCard(
+      card,
+      moves.find((move) => move.card === card),
+      play,
+    );
     suits.set(suitOf(card), [...(suits.get(suitOf(card)) ?? []), face]);
   }
   const discards = scene.discards.map((card) => cardFace(card));
   fill(
     byId("hand"),
     [...suits.values()].map((faces) => make("div.run", {}, faces)),
-    discards.length > 0 && make("div.run.discards", { role: "group", "aria-label": "Your discards" }, discards),
+    discards.length > 0 &&
+      make("div.run.discards", { role: "group", "aria-label": "Your discards" }, discards),
   ).classList.toggle("choosing", moves.length > 0);
 
   const pass = moves.find((move) => move.card === null);

@@ -10,14 +10,24 @@ let onChoice;
 let latest = 0;
 
 function option(name, value, content, attributes = {}) {
-  const input = make("input.unseen", { type: "radio", name, value, checked: value === choice[name], disabled: attributes.disabled });
+  const input = make("input.unseen", {
+    type: "radio",
+    name,
+    value,
+    checked: value === choice[name],
+    disabled: attributes.disabled,
+  });
   return make("label.option", { title: attributes.title }, input, content);
 }
 
 function drawGames() {
   const tiles = menu.games.map(({ game, title, summary, emblem }) =>
     option("game", game, [
-      make("span.emblem", { "aria-hidden": "true" }, emblem.map((card) => cardFace(card))),
+      make(
+        "span.emblem",
+        { "aria-hidden": "true" },
+        emblem.map((card) => cardFace(card)),
+      ),
       make("span", {}, make("strong", {}, title), make("small", {}, summary)),
     ]),
   );
@@ -26,7 +36,10 @@ function drawGames() {
 
 function drawPlayers() {
   const { player_counts: counts } = menu.games.find(({ game }) => game === choice.game);
-  fill(byId("players"), counts.map((count) => option("players", count, String(count))));
+  fill(
+    byId("players"),
+    counts.map((count) => option("players", count, String(count))),
+  );
 }
 
 function describe(offers) {

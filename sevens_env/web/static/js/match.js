@@ -6,7 +6,12 @@ import { thisTab } from "./storage.js";
 export function drawScores(match, scene) {
   byId("scores").hidden = !match;
   if (!match) return;
-  const cells = (tag, values) => make("tr", {}, values.map((value) => make(tag, {}, String(value))));
+  const cells = (tag, values) =>
+    make(
+      "tr",
+      {},
+      values.map((value) => make(tag, {}, String(value))),
+    );
   const rows = scene.seats.map((seat) => cells("td", [seat.name, seat.bonus, seat.total]));
   fill(
     byId("scores"),
@@ -18,7 +23,8 @@ export function drawScores(match, scene) {
 let ticking;
 
 /** The seconds since this turn was first shown. A reload does not turn the clock back. */
-export const secondsThought = () => Math.max(0, Date.now() - (thisTab.get("turn")?.since ?? Date.now())) / 1000;
+export const secondsThought = () =>
+  Math.max(0, Date.now() - (thisTab.get("turn")?.since ?? Date.now())) / 1000;
 
 export function startClock({ id, version, match }) {
   if (!match) return;

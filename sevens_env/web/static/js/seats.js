@@ -4,7 +4,9 @@ import { withCards } from "./cards.js";
 import { byId, counted, fill, icon, make } from "./dom.js";
 
 function dots(label, filled, total) {
-  const marks = Array.from({ length: total }, (_, index) => make(`i.${index < filled ? "on" : ""}`));
+  const marks = Array.from({ length: total }, (_, index) =>
+    make(`i.${index < filled ? "on" : ""}`),
+  );
   return make("span.fact", {}, label, make("span.dots", { "aria-hidden": "true" }, marks));
 }
 
@@ -34,7 +36,11 @@ function plate(tag, seat, index, scene, ...more) {
 export function drawSeats(scene) {
   const [you, ...others] = scene.seats;
   const plates = others.map((seat, index) => {
-    const backs = make("span.backs", {}, Array.from({ length: seat.cards }, () => make("i")));
+    const backs = make(
+      "span.backs",
+      {},
+      Array.from({ length: seat.cards }, () => make("i")),
+    );
     return plate("li", seat, index + 1, scene, backs, make("span.said", {}, withCards(seat.said)));
   });
   fill(byId("seats"), plates).classList.toggle("crowded", others.length > 3);

@@ -27,8 +27,14 @@ function drawScene(state, scene, fresh, moves = [], play = null) {
 
 function drawFrame(state, { scene, placed, lines }, pause) {
   const placeOf = (selector) => document.querySelector(selector)?.getBoundingClientRect();
-  const inHand = placed.map(({ card, seat }) => (seat === 0 ? placeOf(`#hand [data-card="${card}"]`) : null));
-  drawScene(state, scene, placed.map(({ card }) => card));
+  const inHand = placed.map(({ card, seat }) =>
+    seat === 0 ? placeOf(`#hand [data-card="${card}"]`) : null,
+  );
+  drawScene(
+    state,
+    scene,
+    placed.map(({ card }) => card),
+  );
   fill(byId("status"), withCards(lines.join(" ")));
   byId("log").prepend(...sentences(lines).reverse());
   if (calm.matches) return;
