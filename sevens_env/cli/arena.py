@@ -43,7 +43,7 @@ class Command(TyperCommand):
 
 def arena(
     game: Annotated[str, typer.Argument(metavar="GAME", help=f"One of {', '.join(GAMES)}, match.")],
-    agents: Annotated[list[str], typer.Argument(metavar="AGENT...", help=_AGENTS)],
+    agents: Annotated[list[str], typer.Argument(metavar="AGENT", help=_AGENTS)],
     against: Annotated[
         list[str] | None,
         typer.Option(metavar="BASELINE...", help="Each agent meets these, instead of the others."),

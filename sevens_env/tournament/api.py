@@ -13,6 +13,7 @@ from rich.console import Console
 from rich.progress import Progress
 
 from sevens_env.analysis.record_writer import RecordWriter
+from sevens_env.bots.agent import Agent
 from sevens_env.bots.files import FileAgent
 from sevens_env.bots.loading import AgentSpec
 from sevens_env.bots.network import NetworkAgent
@@ -34,8 +35,6 @@ MAX_SAMPLES = 200_000_000
 """The most rewards that a tournament keeps, at eight bytes each."""
 # Other agents get a chunk in short runs, so that even a few hundred deals spread over a cluster.
 _QUICK, _SHORT_RUN = (RuleBot, PerfectAgent, NetworkAgent), 64
-# Nobody has promised that any other agent can be called from two threads at once.
-_THREAD_SAFE = RuleBot, PerfectAgent, FileAgent, SearchAgent
 
 Job = tuple[Meeting, range]
 
@@ -150,6 +149,13 @@ def _runs(meeting: Meeting, entrants: Sequence[Entrant], deals: int) -> list[ran
     return spans(deals, CHUNK if quick else _SHORT_RUN)
 
 
+def _thread_safe(agent: Agent) -> bool:
+    """Nobody has promised that any agent but ours can be called from two threads at once."""
+    if type(agent) is SearchAgent:
+        return _thread_safe(agent.guide)
+    return type(agent) in (RuleBot, PerfectAgent, FileAgent)
+
+
 def _outcomes(
     referee: Referee, jobs: Sequence[Job], threads: int, ray: str | None
 ) -> Generator[Outcome, None, None]:
@@ -160,7 +166,7 @@ def _outcomes(
         folders = [entrant.file.parent for entrant in referee.entrants if entrant.file]
         with connected(ray):
             yield from cluster_map(referee, jobs, folders=folders)
-    elif threads > 1 and all(type(entrant.agent) in _THREAD_SAFE for entrant in referee.entrants):
+    elif threads > 1 and all(_thread_safe(entrant.agent) for entrant in referee.entrants):
         with ThreadPoolExecutor(threads) as pool:
             yield from pool.map(referee, jobs)
     else:

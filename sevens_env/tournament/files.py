@@ -74,9 +74,9 @@ def write_plot(results: Results, path: File) -> None:
     from matplotlib.figure import Figure
 
     panels: dict[str, list[Standing | Comparison]] = {}
-    for row in results.candidates:
-        if row.opponent is not None:
-            panels.setdefault(row.opponent, []).append(row)
+    for candidate in results.candidates:
+        if candidate.opponent is not None:
+            panels.setdefault(candidate.opponent, []).append(candidate)
     panels = panels or {"": sorted(results.agents, key=lambda agent: -agent.mean)}
     names = [row.name for row in next(iter(panels.values()))]
     candidate_of = {agent.name: agent.candidate for agent in results.agents}

@@ -80,7 +80,9 @@ def _standing(
     return Standing(
         entrant.name,
         *reward,
-        *(rating or (None, None, None)),
+        rating=None if rating is None else rating.mean,
+        rating_low=None if rating is None else rating.low,
+        rating_high=None if rating is None else rating.high,
         places=(tally.places / tally.places.sum()).tolist(),
         games=tally.games,
         moves=tally.moves,

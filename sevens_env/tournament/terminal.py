@@ -11,7 +11,8 @@ from rich.text import Text
 from sevens_env.support import printable
 from sevens_env.tournament.results import Comparison, Pairing, Results, Standing
 
-WORST_SHOWN = 3
+WORST_SHOWN = 6
+"""Shared among the agents, with at least one each."""
 _WIDTH_OFF_A_TERMINAL = 200
 _MEANINGS = {
     "pairs": "Mean reward, alone against copies of each other agent",
@@ -55,7 +56,7 @@ def _print(results: Results, console: Console) -> None:
     for agent in results.agents:
         if agent.worst:
             console.print(Text(f"\nWorst mistakes of {printable(agent.name)}", "bold"))
-        for blunder in agent.worst[:WORST_SHOWN]:
+        for blunder in agent.worst[: max(1, WORST_SHOWN // len(results.agents))]:
             console.print(_text(f"sevens solve {blunder.position}"), soft_wrap=True)
             console.print(_text(f"  {blunder.verdict}"))
 
@@ -123,7 +124,7 @@ def _play(agent: Standing) -> dict[str, str]:
 
 
 def _percent(share: float | None) -> str:
-    return "" if share is None else f"{share:.2%}"
+    return "" if share is None else "<0.01%" if 0 < share < 1e-4 else f"{share:.2%}"
 
 
 def _duration(seconds: float | None) -> str:
