@@ -13,7 +13,7 @@ def mine(view: se.View, rng: np.random.Generator) -> int | str:
     """Choose a move from what this seat knows. `print(view)` shows it."""
     # A green card opens nothing for anyone else. Take all randomness from rng, so a seed repeats.
     if view.green:
-        return int(rng.choice(view.green))
+        return int(rng.choice(list(view.green)))
 
     # In the Bieqi games passing is free, so hold the red cards back while ahead.
     ahead = view.hand_sizes[0] < min(view.hand_sizes[1:])
