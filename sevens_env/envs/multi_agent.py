@@ -31,6 +31,7 @@ class _SeatsEnv(OneGameEnv):
         game: A game's name, `Rules`, or "match".
         bots: ``{seat: agent}``, with a seat given as ``1`` or as ``"player_1"``.
         observation_key: What the observation is called beside "action_mask".
+        dtype: The observation's: int8, or float32 for a network that does not convert its input.
         arguments: Those of `TableEnv`, among them the game's options, such as ``players=3``.
     """
 
@@ -42,16 +43,19 @@ class _SeatsEnv(OneGameEnv):
         *,
         bots: Mapping[Any, AgentSpec] | None = None,
         observation_key: str = "observation",
+        dtype: Any = "int8",
         **arguments: Any,
     ) -> None:
         if observation_key not in ("observation", "observations"):
             raise ValueError(
                 f"observation_key must be 'observation' or 'observations', not {observation_key!r}."
             )
+        if dtype not in ("int8", "float32", np.int8, np.float32):
+            raise ValueError(f"dtype must be 'int8' or 'float32', not {dtype!r:.60}.")
         super().__init__(game, lambda rules: bot_lineups(bots, rules), **arguments)
         name = game if isinstance(game, str) else game.game
         self.metadata = {**self.metadata, "name": f"{name}_v0", "is_parallelizable": False}
-        self._key = observation_key
+        self._key, self._dtype = observation_key, np.dtype(dtype)
         (lineup,) = self.seating.lineups
         seats = enumerate(lineup.agents, lineup.first or 0)
         self._seats = {player_name(seat): seat for seat, bot in seats if bot is None}
@@ -66,7 +70,9 @@ class _SeatsEnv(OneGameEnv):
 
     def _observation_space(self) -> spaces.Dict:
         mask = spaces.Box(0, 1, (self._num_actions,), np.int8)
-        return spaces.Dict({self._key: observation_box(self.layout), "action_mask": mask})
+        cells = observation_box(self.layout)
+        seen = spaces.Box(cells.low, cells.high, dtype=self._dtype.type)
+        return spaces.Dict({self._key: seen, "action_mask": mask})
 
     def observation_space(self, agent: str) -> spaces.Dict:
         """The agent's observation space, which is the same object on every call."""
@@ -102,7 +108,8 @@ class _SeatsEnv(OneGameEnv):
         mask = (
             self._masks[0].copy() if agent == self._mover else np.zeros(self._num_actions, np.int8)
         )
-        return {self._key: self.seating.view_of(seat)[0], "action_mask": mask}
+        seen = self.seating.view_of(seat)[0].astype(self._dtype, copy=False)
+        return {self._key: seen, "action_mask": mask}
 
     def _infos_in_play(self) -> Infos:
         return {agent: self._blank_info.copy() for agent in self._seats}

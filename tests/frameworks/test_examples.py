@@ -7,13 +7,18 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+from ray.rllib.algorithms.ppo import PPOConfig
+from ray.rllib.core.rl_module.rl_module import RLModuleSpec
 from ray.rllib.env.wrappers.pettingzoo_env import ParallelPettingZooEnv, PettingZooEnv
+from ray.rllib.examples.rl_modules.classes.action_masking_rlm import ActionMaskingTorchRLModule
 from ray.rllib.utils.pre_checks.env import check_multiagent_environments
+from ray.tune.registry import register_env
 from tianshou.env import PettingZooEnv as TianshouEnv
 from torchrl.envs import MarlGroupMapType, PettingZooWrapper, check_env_specs
 
 import sevens_env as se
 from sevens_env.analysis.replay import replay
+from sevens_env.tournament.cluster import connected
 
 TRAIN = Path(__file__).parents[2] / "train"
 GAMES = 6
@@ -96,6 +101,27 @@ def test_torchrl_accepts_the_specs(make, game):
 def test_rllib_accepts_the_environments():
     check_multiagent_environments(PettingZooEnv(se.aec_env("sevens")))
     check_multiagent_environments(ParallelPettingZooEnv(se.parallel_env("sevens")))
+
+
+def test_rllibs_own_masking_module_trains(tmp_path):
+    options = {"observation_key": "observations", "dtype": "float32", "illegal": "raise"}
+    table = se.aec_env("joker", record=tmp_path / "games.jsonl", **options)
+    config = (
+        PPOConfig()
+        .environment("joker", disable_env_checking=True)
+        .multi_agent(policies={"shared"}, policy_mapping_fn=lambda *_, **__: "shared")
+        .rl_module(rl_module_spec=RLModuleSpec(ActionMaskingTorchRLModule))
+        .env_runners(num_env_runners=0)
+        .training(train_batch_size_per_learner=400, num_epochs=1)
+        .debugging(seed=0)
+    )
+    with connected("local"):
+        register_env("joker", lambda _: PettingZooEnv(table))
+        algorithm = config.build_algo()
+        loss = algorithm.train()["learners"]["shared"]["total_loss"]
+        algorithm.stop()
+    assert np.isfinite(loss)
+    assert any(map(played_on_after_an_elimination, se.read_records(tmp_path / "games.jsonl")))
 
 
 @pytest.mark.parametrize("script", ["rllib_self_play", "torchrl_example", "tianshou_example"])
