@@ -92,6 +92,15 @@ def test_every_output_is_written(tmp_path):
     assert len(se.read_records("out/a.jsonl")) == 16
 
 
+def test_files_are_written_though_the_pipe_is_closed(tmp_path, monkeypatch):
+    def show(results):
+        raise BrokenPipeError
+
+    monkeypatch.setattr("sevens_env.tournament.terminal.show", show)
+    CliRunner().invoke(app, ["arena", "bieqi", "easy", "hard", "--csv", "~draft.csv"])
+    assert (tmp_path / "~draft.csv").read_text().startswith("kind,name")
+
+
 def test_names_stay_text(capsys):
     names = ["=1+1", "[bold]x[/red] :smile:", "a\x1b[2J\nb", r"$\oops$", '@a,"b"']
     results = se.arena("bieqi", dict.fromkeys(names, "easy"), against={"[/b]": "hard"}, deals=4)
@@ -111,6 +120,7 @@ def test_names_stay_text(capsys):
     ("words", "message"),
     [
         ("--plot a.txt", "ends in one of .png"),
+        ("--csv notes.txt", "ends in .csv"),
         ("--csv .", "is a folder"),
         ("--csv notes.txt/a.csv", "Cannot write"),
         ("--csv games.jsonl", "a file of their own"),

@@ -13,6 +13,7 @@ from typer.core import TyperCommand
 
 from sevens_env.cli.options import GameOptions, Players, Seed, parsed_options
 from sevens_env.rules import GAMES
+from sevens_env.support import user_path
 
 Ray = Annotated[
     str | None,
@@ -54,7 +55,7 @@ def arena(
     players: Players = None,
     options: GameOptions = None,
     json: Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")] = False,
-    csv: Annotated[Path | None, typer.Option(help="Write the figures to this CSV file.")] = None,
+    csv: Annotated[Path | None, typer.Option(help="Write the figures to this .csv file.")] = None,
     plot: Annotated[Path | None, typer.Option(help="Draw them in a .png, .svg or .pdf.")] = None,
     record: Annotated[Path | None, typer.Option(help="Append every game to this file.")] = None,
     threads: Annotated[int | None, typer.Option(help="The most threads to use.")] = None,
@@ -63,16 +64,16 @@ def arena(
     """Compare agents on duplicate deals, with 95% intervals."""
     from sevens_env.tournament import api, files
 
-    outputs = [path.expanduser().resolve() for path in (csv, plot, record) if path]
+    outputs = [user_path(path).resolve() for path in (csv, plot, record) if path]
     if len(set(outputs)) < len(outputs):
         raise ValueError("--csv, --plot and --record each need a file of their own.")
     for path in outputs:
         files.check_writable(path)
     if plot:
         files.check_plot(plot)
-    chosen: dict[str, Any] = ({} if players is None else {"players": players}) | parsed_options(
-        options
-    )
+    # With its file's name forgotten, the option would take an agent's file and replace it.
+    if csv and csv.suffix.lower() != ".csv":
+        raise ValueError(f"--csv takes a name that ends in .csv, not {csv}.")
     # What an agent prints must not end up among the results.
     with redirect_stdout(sys.stderr):
         results = api.arena(
@@ -86,16 +87,18 @@ def arena(
             threads=threads,
             ray=ray,
             progress=True,
-            **chosen,
+            **parsed_options(options, players),
         )
-    if json:
-        print(results.to_json())
-    else:
-        results.show()
-    if csv:
-        results.to_csv(csv)
-    if plot:
-        results.plot(plot)
+    try:
+        if json:
+            print(results.to_json())
+        else:
+            results.show()
+    finally:  # a closed pipe must not cost the files
+        if csv:
+            results.to_csv(csv)
+        if plot:
+            results.plot(plot)
 
 
 def _named(words: list[str]) -> dict[str, list[str]]:

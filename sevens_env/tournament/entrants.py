@@ -13,6 +13,7 @@ from sevens_env.bots.loading import BUILT_IN_VERSION, BUILT_INS, AgentSpec, load
 from sevens_env.bots.python_names import names_python_object
 from sevens_env.bots.rule_bots import RuleBot
 from sevens_env.rules import Rules
+from sevens_env.support import user_path
 
 MAX_ENTRANTS = 256
 
@@ -84,4 +85,4 @@ def _code_file(text: str) -> Path | None:
         places = [source if source.lower().endswith(".py") else module_file or ""]
     else:
         return None
-    return next(filter(Path.is_file, (Path(place).expanduser() for place in places)), None)
+    return next(filter(Path.is_file, map(user_path, places)), None)

@@ -8,7 +8,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from sevens_env.support import atomic_path, printable, require_extra
+from sevens_env.support import atomic_path, check_replaceable, printable, require_extra, user_path
 from sevens_env.tournament.results import Comparison, File, Results, Standing
 
 PLOT_FORMATS = ".png", ".svg", ".pdf"
@@ -17,9 +17,8 @@ _LONGEST_LABEL = 40
 
 def check_writable(path: File) -> None:
     """Refuse now, and not after the games, a name under which no file can be made."""
-    final = Path(path).expanduser().absolute()
-    if final.is_dir():
-        raise IsADirectoryError(f"{path} is a folder: give the name of a file.")
+    final = user_path(path).absolute()
+    check_replaceable(final)
     try:
         tempfile.TemporaryFile(dir=next(filter(os.path.exists, final.parents))).close()
     except OSError as error:
@@ -46,7 +45,7 @@ def write_csv(results: Results, path: File) -> None:
     rows = [{"kind": kind} | _cells(entry) for kind, group in groups.items() for entry in group]
     columns = dict.fromkeys(["kind", "name", "opponent", *(key for row in rows for key in row)])
     with (
-        atomic_path(Path(path).expanduser()) as partial,
+        atomic_path(user_path(path)) as partial,
         partial.open("w", encoding="utf-8", newline="") as file,
     ):
         writer = csv.DictWriter(file, list(columns))
@@ -103,7 +102,7 @@ def write_plot(results: Results, path: File) -> None:
         key = "; grey: each seed, and the interval across seeds" if seeded else ""
         figure.supxlabel(f"Mean reward with its 95% interval{key}", fontsize="medium")
         figure.suptitle(textwrap.fill(results.title, 11 * width), fontsize="medium")
-        with atomic_path(Path(path).expanduser()) as partial:
+        with atomic_path(user_path(path)) as partial:
             figure.savefig(partial)
 
 
