@@ -79,7 +79,8 @@ _IDS = {name: card for card in range(NUM_CARDS) for name in _spellings(card)} | 
 
 def is_whole_number(value: object) -> bool:
     """Whether this is a Python or NumPy integer. ``True`` and ``False`` are not."""
-    return isinstance(value, Integral) and not isinstance(value, bool)
+    # The first test is only a shortcut: asking an abstract class is slow.
+    return type(value) is int or (isinstance(value, Integral) and not isinstance(value, bool))
 
 
 def card(name: str | int) -> int:

@@ -1,4 +1,4 @@
-"""Whatever the parsers of cards, typed positions and records get, they read it or refuse it.
+"""Whatever the parsers of cards, deals, positions and records get, they read it or refuse it.
 
 For a long run, set FUZZ_EXAMPLES to a large number.
 """
@@ -7,6 +7,7 @@ import json
 import os
 from pathlib import Path
 
+import numpy as np
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -65,18 +66,18 @@ VALUES = st.recursive(
 )
 
 
-def damaged(value, draw):
+def damaged(value, draw, values=VALUES):
     """The value with one part of it replaced, added or removed."""
     if not isinstance(value, dict | list) or not value or draw(st.integers(0, 9)) == 9:
-        return draw(VALUES)
+        return draw(values)
     key = draw(st.sampled_from(list(value) if isinstance(value, dict) else range(len(value))))
     match draw(st.integers(0, 7)):
         case 7:
             del value[key]
         case 6 if isinstance(value, dict):
-            value[draw(TEXT)] = draw(VALUES)
+            value[draw(TEXT)] = draw(values)
         case _:
-            value[key] = damaged(value[key], draw)
+            value[key] = damaged(value[key], draw, values)
     return value
 
 
@@ -104,3 +105,33 @@ def test_records_with_a_damaged_field(tmp_path, line, data):
 @given(st.sampled_from(LINES), st.integers(0, 600), st.integers(0, 3), st.binary(max_size=3))
 def test_records_with_damaged_bytes(tmp_path, line, at, dropped, added):
     assert_read_or_refused(tmp_path / "a.jsonl", line[:at] + added + line[at + dropped :])
+
+
+FEW = st.lists(st.integers(0, 52), max_size=4)
+ARRAYS = st.sampled_from([(), (0,), (2,), (4,), (52,), (4, 53), (2, 2)]).flatmap(
+    lambda shape: st.sampled_from([bool, int, float, str]).map(lambda kind: np.ones(shape, kind))
+)
+PYTHON_VALUES = st.integers(0, 8) | FEW | FEW.map(set) | ARRAYS | st.binary(max_size=2) | VALUES
+TABLES = [*se.GAMES, se.Rules("joker", 3, must_play=True), se.Rules("fantan", 2, lead="7H")]
+
+
+@fuzz
+@given(st.sampled_from(TABLES), st.integers(0, 99), st.none() | st.integers(0, 70), st.data())
+def test_damaged_deals_and_positions(rules, seed, moves, data):
+    games = se.Engine(rules, seed=seed)
+    easy = se.load_agent("easy", rules)
+    for _ in range(moves or 0):
+        games.step(easy.choose(games))
+    argument, start = ("deals", games.deal()) if moves is None else ("positions", games.position())
+    before = games.rows.copy()
+    try:
+        games.reset(**{argument: [damaged(start, data.draw, PYTHON_VALUES)]})
+    except ValueError as error:
+        assert len(str(error)) < 600 and "ambiguous" not in str(error)  # NumPy's own complaint
+        assert np.array_equal(games.rows, before)
+        return
+    position = games.position()
+    games.reset(positions=[position])
+    assert games.position() == position
+    se.play_out(games, easy)
+    assert games.places.min() == 1 and abs(games.rewards.sum()) < 1e-9

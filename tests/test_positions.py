@@ -106,7 +106,7 @@ NOTHING_PLAYED = [list(range(first, 52, 4)) for first in range(4)]
         ("bieqi", {**TWO, "stock": []}, "no key 'stock'. Its keys are hands, seat, table"),
         ("bieqi", {**TWO, "seat": 2}, "seat must be a whole number from 0 to 1"),
         ("bieqi", FOUR, "list of 2 entries"),
-        ("bieqi", {**TWO, "hands": ["AS", "KS"]}, r"hands\[0\] must be a list of cards"),
+        ("bieqi", {**TWO, "hands": [0, 12]}, r"hands\[0\] must be a list of cards"),
         ("bieqi", {**TWO, "hands": hands("AS", "1S")}, "'1S' is not a card"),
         ("bieqi", {**TWO, "hands": hands("AS", "AS KS")}, "repeats ♠A"),
         ("bieqi", {**TWO, "hands": hands("AS", "Joker")}, "must not hold Joker"),

@@ -36,9 +36,11 @@ class IllegalActionError(ValueError):
 
 
 def _one_each(noun: str, given: Any, indices: Array) -> Sequence[Any]:
-    if given is not None and (not isinstance(given, list | tuple) or len(given) != len(indices)):
+    listed = isinstance(given, list | tuple)
+    if given is not None and (not listed or len(given) != len(indices)):
         raise ValueError(
-            f"{noun}s must be a list with one {noun} for each of {len(indices)} games selected."
+            f"{noun}s must be a list with one {noun} for each of {len(indices)} games selected,"
+            f" not {f'a list of {len(given)}' if listed else f'a {type(given).__name__}'}."
         )
     return given or ()
 
@@ -161,7 +163,7 @@ class Engine:
         With `forfeit`, an action that is within range but illegal becomes `kernels.ILLEGAL`.
         """
         given = np.asarray(actions)
-        if given.dtype.kind not in "iu":
+        if given.dtype.kind not in "iu" and given.size:  # NumPy takes [] for floats
             raise TypeError(f"Actions in {self.rules.game} must be integers, not {given.dtype}.")
         if given.shape != (self.num_games,):
             raise ValueError(

@@ -1,12 +1,12 @@
 """Deals that the caller supplies: checking them, storing them, and reading them back."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from sevens_env.cards import THE_JOKER, Cards, card, card_names, card_set, cards_in
+from sevens_env.cards import NUM_CARDS, THE_JOKER, Cards, card, card_names, card_set, cards_in
 from sevens_env.engine.arms import playable_on
 from sevens_env.engine.dealing import BITS_PER_ORDER_CARD, CARDS_PER_ORDER_WORD, top_of_stock
 from sevens_env.engine.primitives import Array
@@ -25,10 +25,25 @@ class CheckedDeal(NamedTuple):
 
 
 def card_list(cards: Any, what: str) -> list[int]:
-    """The ids of a list of cards given by id or by name. `what` names the list in an error."""
-    if not isinstance(cards, list | tuple | range | np.ndarray):
+    """The ids in a list or set of cards, a string of names, or a row of `Engine.hands`.
+
+    `what` names the cards in an error.
+    """
+    if isinstance(cards, str):
+        cards = cards.replace(",", " ").split()
+    elif isinstance(cards, np.ndarray):
+        is_row = cards.dtype == np.bool_ and cards.shape in ((NUM_CARDS,), (NUM_CARDS + 1,))
+        cards = (np.flatnonzero(cards) if is_row else cards).tolist()
+    if not isinstance(cards, list | tuple | range | Set):
         raise ValueError(f"{what} must be a list of cards, not {cards!r:.60}.")
     return [card(name) for name in cards]
+
+
+def stock_list(cards: Any) -> list[int]:
+    """The ids of a stock, the next to be drawn first."""
+    if isinstance(cards, Set) or (isinstance(cards, np.ndarray) and cards.dtype == np.bool_):
+        raise ValueError("The stock is drawn in order, so it must be a list of cards, not a set.")
+    return card_list(cards, "The stock")
 
 
 def check_each_card_once(cards: Sequence[int], deck: Cards, what: str) -> None:
@@ -51,11 +66,13 @@ def check_deal(deal: Deal, rules: Rules) -> CheckedDeal:
         found = list(deal) if isinstance(deal, Mapping) else deal
         raise ValueError(f"{what} is a dict with the keys {keys}, not {found!r:.80}.")
     given = deal["hands"]
-    if not isinstance(given, list | tuple | np.ndarray) or len(given) != rules.players:
+    if isinstance(given, np.ndarray) and given.ndim:
+        given = list(given)
+    if not isinstance(given, list | tuple) or len(given) != rules.players:
         found = len(given) if isinstance(given, list | tuple) else given
         raise ValueError(f"{what} at this table needs {rules.players} hands, not {found!r:.60}.")
     hands = [card_list(hand, f"The hand of seat {seat}") for seat, hand in enumerate(given)]
-    stock = card_list(deal.get("stock", []), "The stock")
+    stock = stock_list(deal.get("stock", []))
     if stock and not preset.hand_size:
         raise ValueError(f"{what} has no stock: every card is dealt.")
     check_each_card_once([card for cards in (*hands, stock) for card in cards], preset.deck, what)

@@ -20,7 +20,7 @@ from sevens_env.cards import (
 from sevens_env.engine.action_names import action_id
 from sevens_env.engine.arms import ARM_OF, playable_on, reach
 from sevens_env.engine.dealing import top_of_stock
-from sevens_env.engine.given_deals import card_list, check_each_card_once, order_words
+from sevens_env.engine.given_deals import card_list, check_each_card_once, order_words, stock_list
 from sevens_env.engine.legal import PASSING
 from sevens_env.engine.limits import checked_count
 from sevens_env.engine.position_checks import Seated, check_cards, check_proofs, settle_places
@@ -156,7 +156,7 @@ class _Given:
 
 
 def _sized(values: Any, what: str, size: int, each: str) -> list[Any]:
-    listed = values.tolist() if isinstance(values, np.ndarray) else values
+    listed = list(values) if isinstance(values, np.ndarray) and values.ndim else values
     if not isinstance(listed, list | tuple) or len(listed) != size:
         raise ValueError(
             f"{what} must be a list of {size} entries, one for each {each}, not {values!r:.60}."
@@ -168,7 +168,8 @@ def _place_cards(given: _Given, now: Seated) -> None:
     """The table is what lies nowhere else. If it is given, the stock is."""
     rules, game = now.rules, now.game
     hands, discards = given.piles("hands"), given.piles("discards")
-    table, stock, laid = given.cards("table"), given.cards("stock"), given.cards("laid")
+    table, laid = given.cards("table"), given.cards("laid")
+    stock = stock_list(given.position["stock"]) if "stock" in given.position else None
     placed = [card for pile in (*hands, *discards, table or [], stock or []) for card in pile]
     rest = cards_in(DECK & ~card_set(placed))
     if table is None:
