@@ -2,8 +2,7 @@
 
 import codecs
 import os
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections.abc import Mapping, Sequence, Set
 from typing import Any, Self
 
 import numpy as np
@@ -21,6 +20,7 @@ from sevens_env.analysis.replay import check_play
 from sevens_env.engine.batch import Engine
 from sevens_env.engine.given_deals import read_deals
 from sevens_env.engine.state import EVERY_ROW, game_at
+from sevens_env.support import user_path
 
 _GAMES_PER_WRITE = 4096
 
@@ -90,7 +90,7 @@ def _plain(value: Any) -> Any:
     """The same data with Python's numbers and lists in place of NumPy's."""
     if isinstance(value, Mapping):
         return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple | range):
+    if isinstance(value, list | tuple | range | Set):
         return [_plain(item) for item in value]
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
 
@@ -111,7 +111,7 @@ class RecordWriter:
     """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.path = Path(path).expanduser().absolute()
+        self.path = user_path(path).absolute()
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with self.path.open("a+b") as file:
             file.seek(0)

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from pathlib import Path
 from typing import overload
 
 import numpy as np
@@ -14,7 +13,7 @@ from sevens_env.analysis.replay import MoveArrays, check_play, moves_of, replay
 from sevens_env.engine.batch import MAX_GAMES
 from sevens_env.engine.limits import checked_count
 from sevens_env.rules import Rules
-from sevens_env.support import printable
+from sevens_env.support import printable, user_path
 
 __all__ = [
     "GameRecord",
@@ -85,7 +84,7 @@ class Records(Sequence[GameRecord]):
 
 def read_records(path: str | os.PathLike[str]) -> Records:
     """Read a file of records. Each is played again, and one that is wrong raises `RecordError`."""
-    if (size := Path(path).expanduser().stat().st_size) > MAX_FILE_BYTES:
+    if (size := user_path(path).stat().st_size) > MAX_FILE_BYTES:
         raise RecordError(
             f"{path} has {size:,} bytes, and read_records takes at most {MAX_FILE_BYTES:,}."
             " Read it in parts with sevens_env.analysis.records.stream_records."
@@ -107,7 +106,7 @@ def stream_records(path: str | os.PathLike[str], games: int = BATCH) -> Iterator
 
 def _numbered_lines(path: str | os.PathLike[str]) -> Iterator[tuple[int, bytes]]:
     # Bytes that are not UTF-8 pass through, so that the parser refuses them with their line.
-    with Path(path).expanduser().open(encoding="utf-8", errors="surrogateescape") as file:
+    with user_path(path).open(encoding="utf-8", errors="surrogateescape") as file:
         for number, line in enumerate(iter(lambda: file.readline(MAX_LINE + 1), ""), 1):
             if len(line.rstrip("\n")) > MAX_LINE:
                 raise _at_line(path, number, f"A record may have at most {MAX_LINE:,} characters.")

@@ -83,6 +83,8 @@ def _named(name: str, rules: Rules, sample: bool) -> Agent:
         return load_bot_file(os.path.expanduser(name), rules, sample=sample)
     if names_python_object(name):
         return _from_object(python_object(name), rules, sample)
+    if os.path.isfile(bot := os.path.join(os.path.expanduser(name), "bot.onnx")) and name:
+        raise ValueError(f"{name!r:.200} is a run's folder. Name its bot: {bot!r:.200}.")
     raise ValueError(f"Unknown agent {name!r:.80}. {_WAYS}")
 
 

@@ -1,13 +1,12 @@
 """``sevens export``: an SB3 model or a torch network as a bot file."""
 
-import os
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from sevens_env.cli.options import Game, GameOptions, Players, rules_from
-from sevens_env.support import printable
+from sevens_env.support import printable, user_path
 
 _MODELS = "'sb3:model.zip', or a torch network as 'file.py:name' or 'module:name'"
 
@@ -22,7 +21,7 @@ def export(
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace that file.")] = False,
 ) -> None:
     """Turn an SB3 model or a torch network into a bot file."""
-    rules, out = rules_from(game, players, option), Path(os.path.expanduser(out))
+    rules, out = rules_from(game, players, option), user_path(out)
     if out.exists() and not overwrite:
         raise FileExistsError(f"{out} exists. Choose another --out, or pass --overwrite.")
     network = _named_model(model.strip())

@@ -1,16 +1,17 @@
-"""The entry point: the list of commands, and how a user's mistake is shown."""
+"""The entry point: the list of commands."""
 
-import sys
+from typing import Annotated
 
 import typer
 
 from sevens_env import __version__
 from sevens_env.cli import arena, exploit, export, play, replay, solve, train
-from sevens_env.support import printable
+from sevens_env.cli.running import run_command
 
 app = typer.Typer(
     help="Train, compare and play bots for Bieqi and the other Sevens games.",
     no_args_is_help=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
@@ -30,9 +31,21 @@ def version() -> None:
     print(__version__)
 
 
+def _version_and_exit(asked: bool) -> None:
+    if asked:
+        version()
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_version_and_exit, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
 def main() -> None:
-    """Run a command. A mistake gives one message and status 1, without a traceback."""
-    try:
-        app()
-    except (ValueError, TypeError, OSError, ModuleNotFoundError) as error:
-        sys.exit(f"Error: {printable(str(error), keep_lines=True)}")
+    """The ``sevens`` command."""
+    run_command(app)

@@ -34,7 +34,7 @@ def play(
             raise ModuleNotFoundError(f"{error}\n`sevens play --text` needs no extra.") from None
     from sevens_env.web.roster import Roster
 
-    options = ({} if players is None else {"players": players}) | parsed_options(option)
+    options = parsed_options(option, players)
     roster = Roster(opponent or [], game and game.strip().lower(), options)
     if text:
         from sevens_env.web.terminal import play_in_terminal

@@ -7,11 +7,15 @@ import sys
 import typer
 
 from sevens_env.cli.options import Seed
+from sevens_env.cli.running import run_command
 from sevens_env.cli.train import Deals, Device, Out, Overwrite, Resume, Steps, resumable
 from sevens_env.rules import Rules
-from sevens_env.support import printable
-from sevens_env.training import display, folder, run
+from sevens_env.support import printable, user_path
+from sevens_env.training import run  # first, since it names a missing extra
 from sevens_env.training.recipe import Recipe
+
+# isort: split
+from sevens_env.training import display, folder
 
 
 def run_script(rules: Rules, recipe: Recipe) -> None:
@@ -28,7 +32,7 @@ def run_script(rules: Rules, recipe: Recipe) -> None:
     ) -> None:
         """Train this script's bot, and write DIR/bot.onnx."""
         run.check_request(out, resume, overwrite)
-        out = (out or folder.unused_folder(rules.game)).expanduser()
+        out = user_path(out or folder.unused_folder(rules.game))
         budgeted = dataclasses.replace(recipe, steps=steps)
         with resumable(f"python {shlex.quote(sys.argv[0])} --steps {steps} --seed {seed}", out):
             made = run.train(
@@ -39,7 +43,4 @@ def run_script(rules: Rules, recipe: Recipe) -> None:
 
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.command()(script)
-    try:
-        app()
-    except (ValueError, OSError) as error:
-        sys.exit(f"Error: {printable(str(error))}")
+    run_command(app)

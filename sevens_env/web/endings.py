@@ -7,7 +7,8 @@ import numpy as np
 from sevens_env.engine.bitsets import pips
 from sevens_env.engine.match import match_places, round_points
 from sevens_env.presets import Ranking
-from sevens_env.web.narration import YOU, ordinal, standing
+from sevens_env.support import ordinal
+from sevens_env.web.narration import YOU, standing
 from sevens_env.web.rulebook import counted
 from sevens_env.web.table import Table
 

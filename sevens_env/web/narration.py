@@ -7,6 +7,7 @@ from sevens_env.analysis.card_sets import Card
 from sevens_env.analysis.views import View
 from sevens_env.cards import JOKER, PASS, SPECIAL, card_name
 from sevens_env.presets import Ranking
+from sevens_env.support import ordinal
 from sevens_env.web.rulebook import counted, pass_run_limit
 
 YOU = 0
@@ -23,11 +24,6 @@ class Told(NamedTuple):
     lines: list[str]
     placed: dict[int, int]
     """The seat from which each card came to the table."""
-
-
-def ordinal(place: int) -> str:
-    """As in "1st"."""
-    return f"{place}{({1: 'st', 2: 'nd', 3: 'rd'}).get(place, 'th')}"
 
 
 def is_eliminated(view: View, seat: int) -> bool:

@@ -10,8 +10,9 @@ from sevens_env.analysis.views import View
 from sevens_env.cards import card
 from sevens_env.engine.match import FULL_BONUS, time_bonus
 from sevens_env.presets import PRESETS
+from sevens_env.support import ordinal
 from sevens_env.web.endings import ending
-from sevens_env.web.narration import YOU, legal_moves, ordinal, standing
+from sevens_env.web.narration import YOU, legal_moves, standing
 from sevens_env.web.roster import DEFAULT_OPPONENT, Choice, Roster, game_of_a_round
 from sevens_env.web.rulebook import MENU, how_to_play, pass_run_limit
 from sevens_env.web.table import Frame, Table

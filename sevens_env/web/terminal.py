@@ -1,5 +1,6 @@
 """The table in a terminal: the text rendering and a prompt."""
 
+import shlex
 import time
 from pathlib import Path
 
@@ -7,7 +8,7 @@ from sevens_env.cards import SPECIAL, action_name
 from sevens_env.engine.action_names import action_id
 from sevens_env.engine.seeds import Seed, seed_sequence
 from sevens_env.envs.rendering import render_text
-from sevens_env.support import atomic_path, printable
+from sevens_env.support import atomic_path, printable, user_path
 from sevens_env.web import hindsight
 from sevens_env.web.endings import ending
 from sevens_env.web.narration import legal_moves
@@ -108,7 +109,7 @@ def _look_back(table: Table) -> None:
                 case "review", "":
                     print(hindsight.review(table))
                 case "save", file if file:
-                    _save(table, Path(file).expanduser())
+                    _save(table, user_path(file.strip("'\"")))
                 case _:
                     print(_AT_THE_END)
         except (ValueError, OSError) as error:
@@ -120,4 +121,4 @@ def _save(table: Table, path: Path) -> None:
         raise FileExistsError(f"{path} exists already. Choose another name.")
     with atomic_path(path) as partial:
         partial.write_bytes(hindsight.record(table))
-    print(printable(f"Saved. To step through it, run: sevens replay {path}"))
+    print(printable(f"Saved. To step through it, run: sevens replay {shlex.quote(str(path))}"))

@@ -7,6 +7,7 @@ import gymnasium
 from sevens_env.cards import is_whole_number
 from sevens_env.envs.rendering.text import scene_text
 from sevens_env.envs.table import Table
+from sevens_env.support import STAND_INS
 
 RENDER_METADATA: dict[str, Any] = {"render_modes": ["ansi", "rgb_array", "human"], "render_fps": 2}
 
@@ -45,9 +46,11 @@ def _print_in_colour(table: str) -> None:
     from rich.console import Console
     from rich.text import Text
 
+    console = Console()
     text = Text(table + "\n")
     text.highlight_regex(r"(?m)^[╭│╰].*$", "bright_white on dark_green")
     text.highlight_regex(r"[♥♦][ \dAJQK()_·]*(?=[│♠♥♦♣]|\n|$|Joker)", "bright_red")
     text.highlight_regex(r"(?m)^▶.*$", "bold")
     text.highlight_regex(r"▒+", "blue")
-    Console().print(text, soft_wrap=True)
+    text.plain = text.plain.encode(console.encoding, STAND_INS).decode(console.encoding)
+    console.print(text, soft_wrap=True)

@@ -8,10 +8,9 @@ from sevens_env.engine.batch import Engine, checked_count
 from sevens_env.engine.state import Player, game_at, player_at
 from sevens_env.engine.step import USED_SPECIAL
 from sevens_env.rules import Rules
-from sevens_env.support import printable
+from sevens_env.support import ordinal, printable
 
 _NAME_LENGTH = 16
-_ORDINALS = {1: "1st", 2: "2nd", 3: "3rd"}
 
 
 class Pile(NamedTuple):
@@ -109,7 +108,7 @@ def _seat(
         facts=facts,
         last_move=_last_move(rules, int(player.last_move)),
         last_card=next(iter(cards_in(player.last_move & DECK)), None),
-        place=_ORDINALS.get(place, f"{place}th") if place else "",
+        place=ordinal(place) if place else "",
         to_move=to_move,
     )
 
