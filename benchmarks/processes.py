@@ -73,7 +73,8 @@ def browser_milliseconds() -> dict[str, float]:
             links = (re.search(r"http://\S+", line) for line in server.stdout or ())
             with httpx.Client(base_url=next(filter(None, links))[0], trust_env=False) as client:
                 for game, last in ((game, last) for game in ENV_IDS for last in (0, 0, 1)):
-                    choice = {"game": game, "opponent": "trained"}
+                    players = 2 if game.startswith("bieqi") else 4
+                    choice = {"game": game, "players": players, "opponent": "trained"}
                     state = client.post("api/tables", json=choice).raise_for_status().json()
                     while not state["ending"]:
                         # A player who always passes goes out, and one answer then holds the rest.
