@@ -8,7 +8,12 @@ from sevens_env.cli.recipe_script import run_script
 from sevens_env.training.recipe import Recipe
 
 RULES = Rules("bieqi")
-RECIPE = Recipe(steps=10_000_000)
+RECIPE = Recipe(
+    steps=12_000_000,
+    # With no hidden cards a small network is enough, and it makes a faster opponent.
+    arm_width=16,
+    width=48,
+)
 
 if __name__ == "__main__":
     run_script(RULES, RECIPE)

@@ -51,7 +51,7 @@ def train(
     overwrite: Overwrite = False,
     seeds: Annotated[
         int | None,
-        typer.Option(min=1, max=1000, help="Train this many seeds, and compare them in the arena."),
+        typer.Option(min=1, max=100, help="Train this many seeds, and compare them in the arena."),
     ] = None,
     ray: Ray = None,
     deals: Deals = 4000,
@@ -64,7 +64,10 @@ def train(
     if ray is not None and seeds is None:
         raise ValueError("--ray shares seeds among a cluster's workers: give --seeds too.")
 
-    from sevens_env.training import display, folder, many_seeds, run
+    from sevens_env.training import run  # first, since it names a missing extra
+
+    # isort: split
+    from sevens_env.training import display, folder, many_seeds
 
     run.check_request(out, resume, overwrite)
     out = (out or folder.unused_folder(rules.game)).expanduser()

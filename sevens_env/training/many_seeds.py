@@ -8,6 +8,8 @@ from pathlib import Path
 from sevens_env.bots.loading import load_agent
 from sevens_env.rules import Rules
 from sevens_env.support import printable
+from sevens_env.tournament.api import arena
+from sevens_env.tournament.cluster import cluster_map, connected
 from sevens_env.training import run
 from sevens_env.training.display import show_loading_line
 from sevens_env.training.folder import (
@@ -62,8 +64,6 @@ def train_seeds(
         for seed, folder in folders.items():
             _report(seed, train(folder, seed=seed, resume=(folder / CHECKPOINT).exists()))
     else:
-        from sevens_env.tournament.cluster import cluster_map, connected
-
         with connected(ray):
             jobs = [(seed, packed(folder) if resume else {}) for seed, folder in folders.items()]
             results = cluster_map(functools.partial(_train_elsewhere, train), jobs)
@@ -92,8 +92,8 @@ def _report(seed: int, made: run.Run) -> None:
 
 def show_results(bots: list[Path], rules: Rules, deals: int, seed: int, ray: str | None) -> None:
     """Print the seeds' arena table against the rule bots, and the line that loads the first."""
-    from sevens_env.tournament.api import arena
-
-    seeds = {bot.parent.name: str(bot) for bot in bots}
+    # As one candidate's seeds, they also get their spread and the recipe's own interval.
+    seeds = {"run": [str(bot) for bot in bots]}
     arena(rules, seeds, against=["easy", "medium", "hard"], deals=deals, seed=seed, ray=ray).show()
+    print(*(printable(f"run[{at}] is {bot}") for at, bot in enumerate(bots)), sep="\n")
     show_loading_line(bots[0], rules)

@@ -125,8 +125,9 @@ def _slots(rules: Rules) -> tuple[Array, Array]:
 
 def _look_up(table: Tensor, rows: Tensor) -> Tensor:
     """[M, width]: the rows that [M] names, or the sums of those that [M, k] names."""
-    if table.requires_grad and table.is_cpu and not torch.jit.is_tracing():
-        return cast(Tensor, _SummedRows.apply(table, rows.view(len(rows), -1)))
+    if table.requires_grad and table.is_cpu:
+        bags = rows.view(len(rows), -1)
+        return cast(Tensor, _SummedRows.apply(table, bags))  # type: ignore[no-untyped-call]
     if rows.dim() == 1:
         return functional.embedding(rows, table)
     return functional.embedding_bag(rows, table, mode="sum")

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from sevens_env.bots.agent import Agent
 from sevens_env.bots.loading import load_agent
-from sevens_env.engine.batch import checked_count
+from sevens_env.engine.limits import checked_count
 from sevens_env.rules import Rules, as_rules
 from sevens_env.support import require_extra
 from sevens_env.tournament.duplicate import MAX_SEED

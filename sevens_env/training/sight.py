@@ -113,7 +113,7 @@ def _numbers(rules: Rules) -> Iterator[Array]:
     dealt = rules.preset.hand_size or NUM_CARDS / rules.players
 
     def ramp(counts: Array, low: float, high: float) -> Array:
-        return (2 * counts - (low + high) * one) / (high - low)
+        return np.asarray((2 * counts - (low + high) * one) / (high - low))
 
     for low, high in ((0, dealt + 1), (0, 1), (1, 2), (2, 5)):
         yield from ramp(sizes, low, high)
