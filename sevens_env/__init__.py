@@ -17,6 +17,9 @@ _HOMES = {
     "CardSet": "analysis.card_sets",
     "Engine": "engine.batch",
     "IllegalActionError": "engine.batch",
+    "IllegalActionWarning": "envs.common",
+    "RecordError": "analysis.records",
+    "RecordWriter": "analysis.records",
     "Recipe": "training.recipe",
     "SearchAgent": "bots.search",
     "View": "analysis.views",
@@ -40,6 +43,8 @@ _HOMES = {
 if TYPE_CHECKING:
     from sevens_env.analysis.card_sets import CardSet as CardSet
     from sevens_env.analysis.hints import hints as hints
+    from sevens_env.analysis.records import RecordError as RecordError
+    from sevens_env.analysis.records import RecordWriter as RecordWriter
     from sevens_env.analysis.records import read_records as read_records
     from sevens_env.analysis.solver import action_values as action_values
     from sevens_env.analysis.solver import solve as solve
@@ -54,6 +59,7 @@ if TYPE_CHECKING:
     from sevens_env.engine.batch import Engine as Engine
     from sevens_env.engine.batch import IllegalActionError as IllegalActionError
     from sevens_env.engine.layout import layout as layout
+    from sevens_env.envs.common import IllegalActionWarning as IllegalActionWarning
     from sevens_env.envs.multi_agent import aec_env as aec_env
     from sevens_env.envs.multi_agent import parallel_env as parallel_env
     from sevens_env.envs.sb3 import make_sb3_env as make_sb3_env

@@ -16,6 +16,9 @@ def register() -> None:
             entry_point="sevens_env.envs.single:SevensEnv",
             vector_entry_point="sevens_env.envs.vector:SevensVectorEnv",
             kwargs={"game": game},
+            # These two wrappers would hide action_masks(), and the environment does their checks.
+            order_enforce=False,
+            disable_env_checker=True,
         )
         for api in ("aec", "parallel"):
             entry_point = f"sevens_env.envs.multi_agent:{api}_env"

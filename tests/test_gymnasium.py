@@ -152,3 +152,10 @@ def test_the_manual_gives_every_part_in_order_and_the_sizes(game):
     assert f"| `{ENV_IDS[game]}` | {' | '.join(f'{size:,}' for size in sizes)} |" in page
     rows = [page.index(f"\n| `{name}` |", page.index("## Obs")) for name in env.state_layout.parts]
     assert rows == sorted(rows)
+
+
+def test_gym_make_offers_the_masks_and_the_state_directly():
+    env = gym.make("sevens_env:Bieqi-v0")
+    _, info = env.reset(seed=0)
+    assert np.array_equal(env.action_masks(), info["action_mask"])
+    assert env.state_space.contains(env.state())

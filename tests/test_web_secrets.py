@@ -130,3 +130,15 @@ def test_the_record_and_the_review_wait_for_the_end():
             assert "hidden cards" in response.json()["detail"]
         state = play_out(client, deal(client, "match", 3))[-1]
         assert ask(client, state, "record").status_code == 409
+
+
+def test_an_opponents_illegal_move_shows_its_legal_ones_only_in_the_terminal(tmp_path, capsys):
+    (tmp_path / "bad.py").write_text("def bot(observation, mask):\n    return 6\n")
+    name = f"{tmp_path / 'bad.py'}:bot"
+    with serve(roster.Roster([name])) as client:
+        answer = client.post("/api/tables", json={"game": "sevens", "players": 4, "opponent": name})
+        if answer.is_success:
+            answer = send(client, answer.json(), action=PASS)
+    assert answer.status_code == 500
+    assert "legal actions" not in answer.text
+    assert "legal actions" in capsys.readouterr().err

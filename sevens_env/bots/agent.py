@@ -5,7 +5,7 @@ from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
-from sevens_env.cards import is_whole_number
+from sevens_env.cards import PASS, is_whole_number
 from sevens_env.engine.batch import Engine
 from sevens_env.engine.match_views import round_part
 from sevens_env.engine.primitives import Array
@@ -46,7 +46,10 @@ def checked_batch(
 
     A match's observations lose the cells for its score.
     """
-    observations = np.ascontiguousarray(round_part(np.asarray(observations), rules), np.int8)
+    given = round_part(np.asarray(observations), rules)
+    observations = np.ascontiguousarray(given, np.int8)
+    if given.dtype != np.int8 and not np.array_equal(observations, given):
+        raise ValueError("An agent takes observations as they come: whole numbers, not rescaled.")
     masks = np.ascontiguousarray(masks, np.bool_)
     size = len(observations)
     if observations.shape != (size, observation_size) or masks.shape != (size, rules.num_actions):
@@ -54,6 +57,9 @@ def checked_batch(
             f"An agent for {rules} takes observations of shape (N, {observation_size}) and masks"
             f" of shape (N, {rules.num_actions}), not {observations.shape} and {masks.shape}."
         )
+    # Most games always allow the pass, which is far quicker to check.
+    if np.count_nonzero(masks[:, PASS]) < size and not masks.any(axis=1).all():
+        raise ValueError("A mask allows no action. Ask an agent only for the seat that is to move.")
     return observations, masks
 
 

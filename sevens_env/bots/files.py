@@ -3,15 +3,16 @@
 import hashlib
 import json
 import os
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numba import config
 
 from sevens_env.bots.network import NetworkAgent
 from sevens_env.engine.layout import OBSERVATION_VERSION, layout
+from sevens_env.engine.limits import thread_limit
 from sevens_env.engine.primitives import Array
 from sevens_env.rules import Rules
 from sevens_env.support import printable
@@ -87,8 +88,8 @@ class FileAgent(NetworkAgent):
             return scores
         starts = range(0, len(observations), _ROWS_AT_ONCE)
         blocks = [observations[start : start + _ROWS_AT_ONCE] for start in starts]
-        threads = min(config.NUMBA_NUM_THREADS, len(observations) // _ROWS_PER_THREAD)
-        if threads <= 1:
+        threads = min(thread_limit.get(), len(observations) // _ROWS_PER_THREAD)
+        if threads <= 1 or not threading.main_thread().is_alive():
             return np.concatenate(list(map(self.scores, blocks)))
         # The threads end with the call, so none is left to spin or to be lost in a fork.
         with ThreadPoolExecutor(threads) as pool:

@@ -41,7 +41,9 @@ def python_object(name: str) -> object:
 def _running(source: str, folder: Path) -> Iterator[None]:
     """Let a user's code import from its folder, and turn its failure into one message."""
     # Last, so that a file such as random.py there hides no library.
-    sys.path.append(entry := str(folder.resolve()))
+    entry, loaded = str(folder.resolve()), set(sys.modules)
+    importable = entry in (str(Path(known).resolve()) for known in sys.path)
+    sys.path.append(entry)
     try:
         yield
     except (Exception, SystemExit) as error:
@@ -54,3 +56,22 @@ def _running(source: str, folder: Path) -> Iterator[None]:
     finally:
         if entry in sys.path:
             del sys.path[-1 - sys.path[::-1].index(entry)]
+        if not importable:
+            _forget_siblings(Path(entry), set(sys.modules) - loaded)
+
+
+def _forget_siblings(folder: Path, new_modules: set[str]) -> None:
+    """Unregister what came from the folder, so that v2/bot.py does not get v1's policy.py."""
+    siblings = {name for name in new_modules if folder_of(name, sys.modules[name]) == folder}
+    for name in new_modules:
+        if name.partition(".")[0] in siblings:
+            del sys.modules[name]
+
+
+def folder_of(name: str, module: object) -> Path | None:
+    """The folder from which a top-level module or package was imported under this name."""
+    attributes = getattr(module, "__dict__", {})
+    if "." in name or attributes.get("__name__") != name:
+        return None
+    home = next(iter(attributes.get("__path__", ())), attributes.get("__file__"))
+    return Path(home).resolve().parent if home else None

@@ -23,7 +23,7 @@ RULE_BOTS = {
 @rule
 def choose_in_game(rules: Flags, game: Game, bot: int) -> int:
     """A rule bot's action for the mover, with the game's own randomness."""
-    bits = branch(game.key, MOVES + game.moves)
+    bits = branch(game.key ^ game.luck, MOVES + game.moves)
     return strategies.choose(rules, bot, known_in_game(rules, game), bits)
 
 

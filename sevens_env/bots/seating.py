@@ -1,5 +1,6 @@
 """`Seating`: an engine whose seats are shared between the caller and agents."""
 
+import hashlib
 import pickle
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -14,6 +15,7 @@ from sevens_env.bots.agent import Agent, AgentError, agent_name
 from sevens_env.bots.rule_bots import RuleBot
 from sevens_env.engine.batch import Engine, IllegalActionError
 from sevens_env.engine.given_deals import Deal
+from sevens_env.engine.limits import thread_limit
 from sevens_env.engine.positions import Position
 from sevens_env.engine.primitives import Array, as_field
 from sevens_env.engine.seeds import Seed
@@ -164,9 +166,12 @@ class Seating:
         agent: Any = self._guests[guest]
         games = self.games if len(indices) == len(self) else self.games.take(indices)
         if self._rng is None:
-            # Through a seed sequence, so that a guest's numbers say nothing about any deal.
-            self._rng = np.random.default_rng(int(game_at(self.games.rows, 0).key) % 2**64)
+            # A generator shows its seed, and a deal's key would give away every card.
+            first = game_at(self.games.rows, 0)
+            digest = hashlib.sha256(str(first.key ^ first.luck).encode()).digest()
+            self._rng = np.random.default_rng(int.from_bytes(digest))
         arguments = games.observe(), games.masks(), self._rng
+        actions, limit = None, thread_limit.set(games.threads)
         try:
             if (memory := self._memories.get(guest)) is None:
                 actions = agent.act(*arguments)
@@ -174,16 +179,17 @@ class Seating:
                 slots = indices, games.seat
                 actions, memory[slots] = agent.act(*arguments, memory[slots])
             return games.vet(actions)
-        except IllegalActionError as error:
-            position = games.take([error.index])
-            reason = position.why_illegal(0, int(actions[error.index]))
-            raise AgentError(f"{agent_name(agent)} moved illegally. {reason}", position) from None
         except Exception as error:
+            name = agent_name(agent)
+            if isinstance(error, IllegalActionError) and actions is not None:
+                position = games.take([error.index])
+                reason = position.why_illegal(0, int(actions[error.index]))
+                raise AgentError(f"{name} moved illegally. {reason}", position) from None
             reason = f"{type(error).__name__}: {error}"
             position = self._failing_game(guest, games, indices)
-            raise AgentError(
-                f"{agent_name(agent)} failed in {games.rules.game}. {reason}", position
-            ) from error
+            raise AgentError(f"{name} failed in {games.rules.game}. {reason}", position) from error
+        finally:
+            thread_limit.reset(limit)
 
     def _failing_game(self, guest: int, games: Engine, indices: Array) -> Engine:
         """A game at which the guest raises when asked alone, or else the batch's first."""
@@ -204,9 +210,14 @@ class Seating:
         """Put every game back as it was if the block raises, as a guest may make it do."""
         arrays = self.games.rows, self.next_up, self.rewards, *self._memories.values()
         saved = [(array, array.copy("K")) for array in arrays] if self._guests else []
+        rng = self._rng
+        drawn = rng and rng.bit_generator.state
         try:
             yield
         except BaseException:
+            self._rng = rng
+            if rng and drawn:
+                rng.bit_generator.state = drawn
             for array, before in saved:
                 array[...] = before
             raise

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
-from numba import config
 from numpy.typing import ArrayLike
 
 from sevens_env.cards import action_name
 from sevens_env.engine import kernels
 from sevens_env.engine.given_deals import Deal, check_deal, read_deals, store_deals
 from sevens_env.engine.layout import layout
+from sevens_env.engine.limits import CORES
 from sevens_env.engine.limits import checked_count as checked_count
 from sevens_env.engine.positions import Position, check_position, read_position, store_positions
 from sevens_env.engine.primitives import Array, Kernel, as_field
@@ -19,6 +19,7 @@ from sevens_env.engine.recall import checked_observations, recall
 from sevens_env.engine.resampling import deal_hidden_cards
 from sevens_env.engine.seeds import Seed, seed_sequence, streams
 from sevens_env.engine.state import EVERY_ROW, Game, flag_words, game_at, player_at, row_width
+from sevens_env.presets import Ranking
 from sevens_env.rules import Rules, as_rules
 
 MAX_GAMES = 1 << 22
@@ -71,8 +72,7 @@ class Engine:
     ) -> None:
         self.rules = as_rules(rules)
         self.jit = bool(jit)
-        cores = config.NUMBA_DEFAULT_NUM_THREADS
-        self.threads = cores if threads is None else checked_count("threads", threads, 1, 1024)
+        self.threads = CORES if threads is None else checked_count("threads", threads, 1, 1024)
         self.flags = flag_words(self.rules, history)
         self.layout = layout(self.rules)
         self.num_actions = self.rules.num_actions
@@ -345,7 +345,9 @@ class Engine:
         )
         games = model._recalled(seen, observers)
         games._deal_hidden_cards(seen, observers, rng)
-        if not np.array_equal(games.view_of(0), seen):
+        ranked_at_the_end = model.rules.ranking != Ranking.GOING_OUT
+        placed_early = ranked_at_the_end and games.places[~games.done].any()
+        if placed_early or not np.array_equal(games.view_of(0), seen):
             raise ValueError(f"An observation contradicts itself: no {model.rules} gives it.")
         return games
 
@@ -370,6 +372,10 @@ class Engine:
         other.__dict__.update(self.__dict__)
         other._adopt(rows)
         return other
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Ray and joblib hand over large arrays read-only, and a kernel would write regardless.
+        vars(self).update(state, rows=np.require(state["rows"], requirements="W"))
 
     def __copy__(self) -> Self:
         return self.with_rows(copy.copy(self.rows))

@@ -56,7 +56,7 @@ def begin(rules: Flags, game: Game) -> None:
     game.table = rules.opening_table
     game.playable = playable_without_gaps(rules.opening_table)
     game.in_play = (1 << rules.players) - 1
-    game.pass_run = game.moves = game.laid = game.joker_seen = game.forfeited = 0
+    game.pass_run = game.moves = game.luck = game.laid = game.joker_seen = game.forfeited = 0
     first, stock = 0, rules.deck
     for seat in range(rules.players):
         player = player_at(game, seat)

@@ -1,12 +1,21 @@
-"""Checking a count that the caller gives."""
+"""Limits on the counts that a caller gives, and on threads."""
 
+from contextvars import ContextVar
 from typing import Any
 
+from numba import config
+
 from sevens_env.cards import is_whole_number
+
+CORES: int = config.NUMBA_NUM_THREADS
+thread_limit = ContextVar("thread_limit", default=CORES)
+"""The most threads that an agent may use: an engine's own limit, while it asks one for moves."""
 
 
 def checked_count(name: str, value: Any, least: int, most: int) -> int:
     """The value as an int, if it is a whole number within these limits."""
     if not is_whole_number(value) or not least <= value <= most:
-        raise ValueError(f"{name} must be a whole number from {least} to {most:,}, not {value!r}.")
+        raise ValueError(
+            f"{name} must be a whole number from {least} to {most:,}, not {value!r:.60}."
+        )
     return int(value)

@@ -5,6 +5,8 @@ Every array has the seats on its last axis, so one match and a batch go through 
 
 import functools
 import math
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,7 +14,7 @@ from numpy.typing import ArrayLike
 from sevens_env.engine.layout import ABSENT, Layout, Offsets, Part, layout
 from sevens_env.engine.primitives import Array, as_field
 from sevens_env.engine.scoring import place_reward
-from sevens_env.rules import Rules
+from sevens_env.rules import GAMES, Rules, as_rules
 
 MATCH, ROUND_GAME = "match", "joker"
 """The match's name, and the game that each of its rounds is."""
@@ -20,6 +22,24 @@ ROUNDS, MOST_ROUNDS = 4, 1000
 POINTS_PER_PLACE = 100
 FULL_BONUS = 10
 _LARGEST_CELL = 127
+
+
+def rules_and_match_options(
+    game: Rules | str, options: Mapping[str, Any], names: Sequence[str]
+) -> tuple[Rules, dict[str, Any]]:
+    """The rules of a game or of the match's rounds, and those of the match's own `names` given."""
+    if isinstance(game, Rules) or game in GAMES:
+        return as_rules(game, **options), {}
+    if game != MATCH:
+        games = ", ".join(GAMES)
+        raise ValueError(f"Unknown game {game!r:.60}. The games are {games} and {MATCH}.")
+    known = [*Rules(ROUND_GAME).options, *names]
+    if unknown := [name for name in options if name not in known]:
+        raise ValueError(
+            f"{MATCH} has no option {unknown[0]!r}. Its options are {', '.join(known)}."
+        )
+    of_rounds = {name: value for name, value in options.items() if name not in names}
+    return Rules(ROUND_GAME, **of_rounds), {n: options[n] for n in names if n in options}
 
 
 def time_bonus(seconds: ArrayLike) -> Array:

@@ -227,7 +227,7 @@ def _note_proofs(given: _Given, now: Seated) -> None:
         return card_set(card_list(names, what))
 
     def last_move(move: Any, what: str) -> int:
-        if move is None or (rules.preset.discards and move == "discard"):
+        if move is None or (rules.preset.discards and str(move) == "discard"):
             return USED_SPECIAL if move else 0
         action = action_id(move, rules)
         if action >= PASS and rules.preset.discards:

@@ -41,6 +41,7 @@ class Game(Record):
     pass_run: int
     moves: int
     key: int  # all of this deal's randomness branches from it
+    luck: int  # mixed into the key for agents' choices, so that copies of a game can differ
     learner: int  # the seat from which the lineup is counted
     lineup: int  # which lineup of agents sits at this game
     laid: Cards  # the part of the table that came from eliminated hands

@@ -8,14 +8,12 @@ import cloudpickle
 
 from sevens_env.bots.seating import Lineup
 from sevens_env.engine.batch import Engine
-from sevens_env.engine.match import MATCH, ROUND_GAME
+from sevens_env.engine.match import MATCH, rules_and_match_options
 from sevens_env.envs.common import IllegalActions, observation_box
 from sevens_env.envs.match import MatchTable
 from sevens_env.envs.rendering.renderer import Renderer
 from sevens_env.envs.table import Table
-from sevens_env.rules import GAMES, Rules, as_rules
-
-_MATCH_OPTIONS = ("rounds", "clock")
+from sevens_env.rules import Rules
 
 
 class TableEnv:
@@ -52,7 +50,7 @@ class TableEnv:
         threads: int | None = None,
         **options: Any,
     ) -> None:
-        self.rules, match_options = _rules_and_match_options(game, options)
+        self.rules, match_options = rules_and_match_options(game, options, ("rounds", "clock"))
         self._illegal = IllegalActions(illegal)
         self._renderer = Renderer(render_mode, render_view, self.rules.players)
         self.render_mode = render_mode
@@ -81,22 +79,6 @@ class TableEnv:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, spec=cloudpickle.loads(state["spec"]))
-
-
-def _rules_and_match_options(
-    game: Rules | str, options: dict[str, Any]
-) -> tuple[Rules, dict[str, Any]]:
-    if isinstance(game, Rules) or game in GAMES:
-        return as_rules(game, **options), {}
-    if game != MATCH:
-        raise ValueError(f"Unknown game {game!r}. The games are {', '.join(GAMES)} and {MATCH}.")
-    known = [*Rules(ROUND_GAME).options, *_MATCH_OPTIONS]
-    if unknown := [name for name in options if name not in known]:
-        raise ValueError(
-            f"{MATCH} has no option {unknown[0]!r}. Its options are {', '.join(known)}."
-        )
-    own = {name: options.pop(name) for name in _MATCH_OPTIONS if name in options}
-    return Rules(ROUND_GAME, **options), own
 
 
 def starts(options: Mapping[str, Any] | None, num_games: int = 1) -> dict[str, Any]:

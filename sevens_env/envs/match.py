@@ -12,8 +12,9 @@ from sevens_env.bots.rule_bots import RuleBot
 from sevens_env.bots.seating import Lineup
 from sevens_env.cards import PASS
 from sevens_env.engine import kernels, match
-from sevens_env.engine.batch import Engine, checked_count
+from sevens_env.engine.batch import Engine
 from sevens_env.engine.layout import Layout
+from sevens_env.engine.limits import checked_count
 from sevens_env.engine.primitives import Array
 from sevens_env.engine.state import EVERY_ROW, game_at
 from sevens_env.envs.rendering import Scene

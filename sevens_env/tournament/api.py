@@ -8,7 +8,6 @@ from itertools import combinations, permutations
 from typing import Any
 
 import numpy as np
-from numba import config
 from rich.console import Console
 from rich.progress import Progress
 
@@ -21,9 +20,9 @@ from sevens_env.bots.perfect import PerfectAgent
 from sevens_env.bots.rule_bots import RuleBot
 from sevens_env.bots.search import SearchAgent
 from sevens_env.engine import match
-from sevens_env.engine.limits import checked_count
+from sevens_env.engine.limits import CORES, checked_count
 from sevens_env.engine.primitives import Array
-from sevens_env.rules import GAMES, Rules, as_rules
+from sevens_env.rules import Rules
 from sevens_env.tournament.duplicate import CHUNK, MAX_DEALS, MAX_SEED, spans
 from sevens_env.tournament.entrants import Entrant, load_entrants
 from sevens_env.tournament.meetings import Meeting, Outcome, Referee, Tally
@@ -70,11 +69,13 @@ def arena(
         progress: Show a progress bar on a terminal.
         options: The game's options, such as ``players=3``, and a match's ``rounds``.
     """
-    rules, rounds = _rules_and_rounds(game, options)
+    rules, of_match = match.rules_and_match_options(game, options, ["rounds"])
+    rounds = None
+    if game == match.MATCH:
+        rounds = checked_count("rounds", of_match.get("rounds", match.ROUNDS), 1, match.MOST_ROUNDS)
     deals = checked_count("deals", deals, 1, MAX_DEALS)
     seed = checked_count("seed", seed, 0, MAX_SEED)
-    cores = config.NUMBA_DEFAULT_NUM_THREADS
-    threads = cores if threads is None else checked_count("threads", threads, 1, 1024)
+    threads = CORES if threads is None else checked_count("threads", threads, 1, 1024)
     if table and against is not None:
         raise ValueError("Choose one of table and against: a table has no room for baselines.")
     mode = "table" if table else "pairs" if against is None else "against"
@@ -112,15 +113,6 @@ def arena(
                 writer.append(outcome.records)
             bar.advance(task, len(span))
     return summarise(referee, mode, samples, tallies)
-
-
-def _rules_and_rounds(game: Rules | str, options: dict[str, Any]) -> tuple[Rules, int | None]:
-    if game == match.MATCH:
-        rounds = checked_count("rounds", options.pop("rounds", match.ROUNDS), 1, match.MOST_ROUNDS)
-        return Rules(match.ROUND_GAME, **options), rounds
-    if not isinstance(game, Rules) and game not in GAMES:
-        raise ValueError(f"Unknown game {game!r:.60}. The arena plays {', '.join(GAMES)}, match.")
-    return as_rules(game, **options), None
 
 
 def _meetings(mode: str, scored: int, entrants: int, rules: Rules) -> list[Meeting]:

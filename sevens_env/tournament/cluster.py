@@ -15,6 +15,7 @@ from urllib.parse import urlsplit
 
 import cloudpickle
 
+from sevens_env.bots.python_names import folder_of
 from sevens_env.support import require_extra
 
 Job = TypeVar("Job")
@@ -132,11 +133,7 @@ def _own_code_by_value(folders: set[Path]) -> Iterator[None]:
     roots = {folder.resolve() for folder in folders}
     with ExitStack() as cleanup:
         for name, module in list(sys.modules.items()):
-            if "." in name or name in ("__main__", "sevens_env"):
-                continue
-            attributes = getattr(module, "__dict__", {})
-            home = next(iter(attributes.get("__path__", ())), attributes.get("__file__"))
-            if home and attributes["__name__"] == name and Path(home).resolve().parent in roots:
+            if name not in ("__main__", "sevens_env") and folder_of(name, module) in roots:
                 cloudpickle.register_pickle_by_value(module)
                 cleanup.callback(cloudpickle.unregister_pickle_by_value, module)
         yield

@@ -2,6 +2,7 @@
 
 import mimetypes
 import secrets
+import sys
 import threading
 from collections import OrderedDict
 from collections.abc import Iterator
@@ -23,7 +24,6 @@ from sevens_env.web.roster import Choice, Roster
 from sevens_env.web.table import NotNowError, Table
 
 MAX_TABLES = 200
-_STATUS = {NotNowError: 409, AgentError: 500}
 
 
 class _Body(BaseModel):
@@ -159,7 +159,11 @@ def create_app(roster: Roster, seed: Seed = None) -> FastAPI:
 
 
 def _refuse(request: Request, error: ValueError) -> Response:
-    return refusal(_STATUS.get(type(error), 422), printable(str(error)))
+    if isinstance(error, AgentError):
+        # The details can name the opponent's cards, so they stay off the page.
+        print(printable(str(error), keep_lines=True), file=sys.stderr)
+        return refusal(500, "The opponent failed to move. The server's terminal says why.")
+    return refusal(409 if isinstance(error, NotNowError) else 422, printable(str(error)))
 
 
 def _refuse_malformed(request: Request, error: RequestValidationError) -> Response:

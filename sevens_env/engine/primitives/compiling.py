@@ -4,7 +4,7 @@ import contextlib
 import functools
 import hashlib
 import inspect
-import sys
+import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -20,12 +20,10 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Rules allocate nothing and never divide by zero, so they need neither of Numba's checks.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _NUMPY_BLOCK = 16_384
-_rule_modules: set[str] = set()
 
 
 def rule(function: Function) -> Function:
     """Let kernels call this function. From Python it stays an ordinary function."""
-    _rule_modules.add(function.__module__)
     return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
 
 
@@ -71,7 +69,7 @@ class Kernel:
     def fused(self) -> Callable[..., Any]:
         """The compiled function."""
         # Numba's disk cache watches only the kernel's own file; the name covers the rest.
-        self.numpy.__qualname__ = f"{self.numpy.__name__}_{_digest(self.numpy.__module__)}"
+        self.numpy.__qualname__ = f"{self.numpy.__name__}_{_DIGEST}"
         return _compile(self.numpy)
 
     @functools.cached_property
@@ -93,17 +91,15 @@ def _compile(function: Callable[..., Any]) -> Callable[..., Any]:
     return cast(Callable[..., Any], compiled)
 
 
-@functools.cache
-def _digest(module: str) -> str:
-    """A hash of all the source that a module's kernels can reach."""
-    reached, waiting = set(), {module}
-    while waiting:
-        reached.add(name := waiting.pop())
-        homes = {getattr(value, "__module__", "") for value in vars(sys.modules[name]).values()}
-        waiting |= (homes & _rule_modules) - reached
-    primitives = Path(__file__).parent
-    engine, package = primitives.parents[:2]
-    files = {Path(inspect.getfile(sys.modules[name])) for name in reached}
-    files |= {engine / "state.py", engine / "layout.py", *primitives.glob("*.py")}
-    files |= {package / "cards.py", package / "presets.py"}
-    return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(files))).hexdigest()[:12]
+def source_digest(package: Path) -> str:
+    """A hash of all the source that a kernel can reach."""
+    digest = hashlib.sha256()
+    for file in sorted(package.rglob("*.py")):
+        source, top = file.read_bytes(), file.relative_to(package).parts[0]
+        if top in ("engine", "cards.py", "presets.py") or re.search(rb"\n@(rule|Kernel)", source):
+            digest.update(source)
+    return digest.hexdigest()[:12]
+
+
+# Taken on import: a file that is edited later is not the one that this process runs.
+_DIGEST = source_digest(Path(__file__).parents[2])

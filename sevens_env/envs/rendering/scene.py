@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from sevens_env.cards import DECK, SPECIAL, THE_JOKER, action_name, cards_in
-from sevens_env.engine.batch import Engine, checked_count
+from sevens_env.engine.batch import Engine
+from sevens_env.engine.limits import checked_count
 from sevens_env.engine.state import Player, game_at, player_at
 from sevens_env.engine.step import USED_SPECIAL
 from sevens_env.rules import Rules
@@ -70,7 +71,7 @@ def read_scene(
     ]
     for at, name in enumerate(names):
         if name:
-            seats[at] = seats[at]._replace(name=f"Seat {at} ({printable(name):.{_NAME_LENGTH}})")
+            seats[at] = seats[at]._replace(name=f"Seat {at} ({_short(printable(name))})")
     ending = f"Seat {game.seat} moved illegally" if game.forfeited else "Game over"
     return Scene(
         title=rules.preset.title,
@@ -82,6 +83,11 @@ def read_scene(
         seats=seats,
         viewer=viewer,
     )
+
+
+def _short(name: str) -> str:
+    """The end of a long name, which is what tells one bot file's path from another's."""
+    return name if len(name) <= _NAME_LENGTH else f"…{name[1 - _NAME_LENGTH :]}"
 
 
 def _seat(
