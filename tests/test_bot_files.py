@@ -101,7 +101,7 @@ def test_a_cut_file_is_refused_quietly(tmp_path, capfd, kept):
 def test_a_file_past_the_limit_is_refused_unread(tmp_path, monkeypatch):
     (path := tmp_path / "huge.onnx").touch()
     os.truncate(path, files.MAX_BYTES + 1)
-    monkeypatch.delattr("pathlib.Path.read_bytes")
+    monkeypatch.setattr("pathlib.Path.read_bytes", None)
     with pytest.raises(ValueError, match="larger than a bot file may be, 256 MiB"):
         se.load_agent(path, BIEQI)
 
