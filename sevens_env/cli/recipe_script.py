@@ -10,12 +10,12 @@ from sevens_env.cli.options import Seed
 from sevens_env.cli.running import run_command
 from sevens_env.cli.train import Deals, Device, Out, Overwrite, Resume, Steps, resumable
 from sevens_env.rules import Rules
-from sevens_env.support import printable, user_path
+from sevens_env.support import printable
 from sevens_env.training import run  # first, since it names a missing extra
 from sevens_env.training.recipe import Recipe
 
 # isort: split
-from sevens_env.training import display, folder
+from sevens_env.training import display
 
 
 def run_script(rules: Rules, recipe: Recipe) -> None:
@@ -31,8 +31,7 @@ def run_script(rules: Rules, recipe: Recipe) -> None:
         deals: Deals = 20_000,
     ) -> None:
         """Train this script's bot, and write DIR/bot.onnx."""
-        run.check_request(out, resume, overwrite)
-        out = user_path(out or folder.unused_folder(rules.game))
+        out = run.run_folder(out, rules.game, resume, overwrite)
         budgeted = dataclasses.replace(recipe, steps=steps)
         with resumable(f"python {shlex.quote(sys.argv[0])} --steps {steps} --seed {seed}", out):
             made = run.train(

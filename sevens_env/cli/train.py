@@ -67,10 +67,9 @@ def train(
     from sevens_env.training import run  # first, since it names a missing extra
 
     # isort: split
-    from sevens_env.training import display, folder, many_seeds
+    from sevens_env.training import display, many_seeds
 
-    run.check_request(out, resume, overwrite)
-    out = (out or folder.unused_folder(rules.game)).expanduser()
+    out = run.run_folder(out, rules.game, resume, overwrite)
     if resume:
         saved_rules, saved, saved_seed = run.saved_run(many_seeds.first_run(out) if seeds else out)
         if players is None and not options and saved_rules.game == rules.game:

@@ -46,13 +46,13 @@ def draw_curve(checks: list[Check], kept: Check, rules: Rules, path: Path) -> No
 
     figure = Figure(figsize=(7, 4), layout="constrained")
     axes = figure.subplots()
-    steps = [check.steps / 1e6 for check in checks]
+    steps = [check.steps for check in checks]
     for name in kept.scores:
         means, lows, highs = np.array([check.scores[name] for check in checks]).T
         axes.plot(steps, means, marker=".", label="against " + name.replace("$", r"\$"))
         axes.fill_between(steps, lows, highs, alpha=0.2)
-    axes.axvline(kept.steps / 1e6, color="grey", linestyle=":", label="the snapshot kept")
-    axes.set(xlabel="million steps", ylabel="mean reward, with its 95% interval")
+    axes.axvline(kept.steps, color="grey", linestyle=":", label="the snapshot kept")
+    axes.set(xscale="log", xlabel="steps", ylabel="mean reward, with its 95% interval")
     axes.set_title(f"{rules.preset.title}, {rules.players} players")
     axes.grid(alpha=0.3)
     axes.legend()

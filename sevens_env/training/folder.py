@@ -4,6 +4,7 @@ import io
 import itertools
 import os
 import shutil
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -72,8 +73,10 @@ def read_checkpoint(folder: Path) -> dict[str, Any]:
         raise FileNotFoundError(f"There is no run to resume in {folder}: it has no {CHECKPOINT}.")
     try:
         state: dict[str, Any] = torch.load(path, map_location="cpu", weights_only=True)
-        if state["version"] == _CHECKPOINT_VERSION:
-            return state
+        # torch ignores the archive's checksums, and would train on from altered weights.
+        with zipfile.ZipFile(path) as archive:
+            if archive.testzip() is None and state["version"] == _CHECKPOINT_VERSION:
+                return state
     except Exception:  # torch raises many kinds of error for a damaged file
         pass
     raise ValueError(

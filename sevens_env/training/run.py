@@ -11,7 +11,7 @@ from sevens_env.bots.agent import Agent
 from sevens_env.bots.loading import load_agent
 from sevens_env.engine.limits import checked_count
 from sevens_env.rules import Rules, as_rules
-from sevens_env.support import require_extra
+from sevens_env.support import require_extra, user_path
 from sevens_env.tournament.duplicate import MAX_SEED
 from sevens_env.training.recipe import Recipe
 
@@ -67,13 +67,12 @@ def train(
         opponents: The recipe's opponents, if they are loaded already.
     """
     rules, seed = as_rules(game), checked_count("seed", seed, 0, MAX_SEED)
-    check_request(out, resume, overwrite)
+    folder = run_folder(out, rules.game, resume, overwrite)
     checked_device(device)
     opponents = opponents or [load_agent(opponent, rules) for opponent in recipe.opponents]
     settings = {"rules": {"game": rules.game, **rules.options}, "seed": seed, **recipe.to_dict()}
-    folder = files.unused_folder(rules.game) if out is None else Path(out).expanduser()
     if resume:
-        _resumed(folder, settings)
+        _resumed(folder, settings)  # before the claim, which would make a mistyped folder
 
     with files.claimed(folder), _one_thread():
         if not (resume or overwrite):
@@ -101,12 +100,19 @@ def train(
     return Run(bot, trainer.steps, trainer.seconds, trainer.checks)
 
 
-def check_request(out: object, resume: bool, overwrite: bool) -> None:
-    """Raise unless these arguments make sense together."""
+def run_folder(
+    out: str | os.PathLike[str] | None, name: str, resume: bool, overwrite: bool
+) -> Path:
+    """The folder that these arguments mean: `out`, or else a new one called after `name`."""
     if resume and overwrite:
         raise ValueError("Choose one of --resume and --overwrite.")
-    if resume and out is None:
-        raise ValueError("--resume needs --out, the folder of the run to carry on.")
+    if out is None:
+        if resume:
+            raise ValueError("--resume needs --out, the folder of the run to carry on.")
+        return files.unused_folder(name)
+    if (folder := user_path(out)).exists() and not folder.is_dir():
+        raise NotADirectoryError(f"{folder} is a file, and --out must be a folder.")
+    return folder
 
 
 def saved_run(folder: Path) -> tuple[Rules, Recipe, int]:

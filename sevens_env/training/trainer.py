@@ -19,6 +19,7 @@ from sevens_env.training.recipe import Recipe
 _TRAINING_KEY = 0x7EA1
 _UPDATES_PER_PAST_SELF = 8
 _PLAY_OFF_FACTOR = 8
+_EARLY_SPACING = 3
 
 
 class Check(NamedTuple):
@@ -44,7 +45,7 @@ class Trainer:
     ) -> None:
         self.rules, self.recipe, self.seed = rules, recipe, seed
         self.seconds, self.checks, self._updates = 0.0, list[Check](), 0
-        self._snapshots: list[Snapshot] = []
+        self._snapshots: dict[int, Snapshot] = {}  # by their places in `checks`
         # A resumed run gets new deals, not those of its first minutes again.
         key = _TRAINING_KEY, state["steps"] if state else 0
         for_deals, for_choices = np.random.SeedSequence(seed, spawn_key=key).spawn(2)
@@ -72,32 +73,44 @@ class Trainer:
     def update(self) -> None:
         """Play and learn once."""
         if self._snapshots and self._updates % _UPDATES_PER_PAST_SELF == 0:
-            self._league.field(self._snapshots[self.ppo.rng.integers(len(self._snapshots))])
+            past_selves = list(self._snapshots.values())
+            self._league.field(past_selves[self.ppo.rng.integers(len(past_selves))])
         self.ppo.improve(self._league, self.progress)
         self._updates += 1
 
     @property
     def check_is_due(self) -> bool:
+        """Whether to measure now: at each mark, and while it learns fastest, before the first."""
+        steps = self.checks[-1].steps if self.checks else 0
+        return self._past_a_mark or (not self._snapshots and self.steps > _EARLY_SPACING * steps)
+
+    @property
+    def _past_a_mark(self) -> bool:
         """Whether the run has passed one of its evenly spaced marks since the last check."""
+        if self.progress >= 1:
+            # The end is a mark even where a resumed run's budget was cut to below its last check.
+            return all(self.checks[at].steps < self.steps for at in self._snapshots)
         last = self.recipe.progress(*self.checks[-1][:2]) if self.checks else 0.0
         marks = self.recipe.checks
         return math.floor(self.progress * marks) > math.floor(last * marks)
 
     def check(self) -> Check:
-        """Freeze a snapshot for the league, and measure it."""
+        """Measure the policy and, at a mark, keep the snapshot for the league."""
         snapshot = Snapshot(self.ppo.policy.actor, self.rules)
-        scores = self._scores(snapshot, self.recipe.check_deals)
-        self._snapshots.append(snapshot)
-        self.checks.append(Check(self.steps, self.seconds, scores))
-        return self.checks[-1]
+        check = Check(self.steps, self.seconds, self._scores(snapshot, self.recipe.check_deals))
+        at_a_mark = self._past_a_mark
+        self.checks.append(check)
+        if at_a_mark:
+            self._snapshots[len(self.checks) - 1] = snapshot
+        return check
 
     def best(self) -> tuple[Snapshot, Check]:
         """The last snapshot, unless the best-looking earlier one clearly beats it on more deals.
 
         The best of many noisy checks is mostly the luckiest, and the last has had most training.
         """
-        rival = int(np.argmax([self._overall(check.scores).mean for check in self.checks]))
-        chosen = len(self.checks) - 1
+        rival = max(self._snapshots, key=lambda at: self._overall(self.checks[at].scores).mean)
+        chosen = max(self._snapshots)
         if rival != chosen:
             deals = _PLAY_OFF_FACTOR * self.recipe.check_deals
             old, new = (self._scores(self._snapshots[at], deals) for at in (rival, chosen))
@@ -122,7 +135,7 @@ class Trainer:
             "seconds": self.seconds,
             "policy": self.ppo.policy.state_dict(),
             "optimizer": self.ppo.policy.optimizer.state_dict(),
-            "snapshots": [past.actor.state_dict() for past in self._snapshots[: len(self.checks)]],
+            "snapshots": {at: past.actor.state_dict() for at, past in self._snapshots.items()},
             "checks": [
                 (steps, seconds, {name: [*map(float, score)] for name, score in scores.items()})
                 for steps, seconds, scores in self.checks
@@ -131,9 +144,9 @@ class Trainer:
 
     def _restore(self, state: dict[str, Any]) -> None:
         policy = self.ppo.policy
-        for weights in state["snapshots"]:
+        for at, weights in state["snapshots"].items():
             policy.actor.load_state_dict(weights)
-            self._snapshots.append(Snapshot(policy.actor, self.rules))
+            self._snapshots[at] = Snapshot(policy.actor, self.rules)
         policy.load_state_dict(state["policy"])
         policy.optimizer.load_state_dict(state["optimizer"])
         self.ppo.num_timesteps, self.seconds = state["steps"], state["seconds"]

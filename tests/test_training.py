@@ -1,0 +1,253 @@
+"""Training runs as a user meets them: learning, files, resuming, and the commands."""
+
+import dataclasses
+import errno
+import re
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import gymnasium as gym
+import pytest
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+from typer.testing import CliRunner
+
+import sevens_env as se
+from sevens_env.cli.main import app
+from sevens_env.tournament.duplicate import mean_reward
+from sevens_env.training import folder
+from sevens_env.training.recipe import Recipe
+from sevens_env.training.run import train
+from sevens_env.training.trainer import Trainer
+
+TINY = Recipe(steps=1500, games=32, arm_width=8, width=12, checks=2, check_deals=4)
+
+
+@pytest.fixture(autouse=True)
+def own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    """The folder of a tiny run, which tests copy."""
+    return train("bieqi", TINY, tmp_path_factory.mktemp("run"), seed=3, progress=False).bot.parent
+
+
+@pytest.fixture
+def earlier(finished):
+    folder.unpack(folder.packed(finished), Path("a"))
+    return Path("a")
+
+
+def sevens(line):
+    return CliRunner().invoke(app, line.split(), catch_exceptions=False).output
+
+
+def test_a_short_run_learns_to_block_and_its_printed_line_loads_it():
+    output = sevens("train bieqi --steps 200000 --deals 500")
+    scores = dict(re.findall(r"(easy|hard) +│ ([-+][\d.]+)", output))
+    assert float(scores["easy"]) > 0.9
+    assert float(scores["hard"]) > 0
+    env = eval(output.splitlines()[-1], {"gym": gym})
+    assert env.reset(seed=0)[0].shape == env.observation_space.shape
+
+    assert Path("runs/bieqi/curve.png").read_bytes().startswith(b"\x89PNG")
+    curve = EventAccumulator("runs/bieqi/tensorboard").Reload().Scalars("score/hard")
+    assert curve[0].value < 0 < curve[-1].value
+
+
+@pytest.mark.parametrize(
+    "rules", [se.Rules("paiqi", players=3), se.Rules("joker", players=8, reward="win")], ids=str
+)
+def test_games_with_special_moves_train_and_export(rules):
+    run = train(rules, TINY, "a", progress=False)
+    assert run.steps >= TINY.steps
+    assert se.load_agent(run.bot, rules).metadata["recipe"]["trained_steps"] == run.steps
+
+
+def test_a_seed_gives_the_same_file_again_and_another_seed_does_not(finished):
+    same, other = (train("bieqi", TINY, seed=seed, progress=False).bot for seed in (3, 4))
+    assert (same.parent.name, other.parent.name) == ("bieqi", "bieqi-2")
+    assert same.read_bytes() == (finished / "bot.onnx").read_bytes()
+    weights = [folder.read_checkpoint(bot.parent)["policy"] for bot in (same, other)]
+    assert not weights[0]["actor.moves.weight"].equal(weights[1]["actor.moves.weight"])
+
+
+def test_a_named_agent_plays_in_the_league():
+    turns = []
+
+    def first_legal(observation, mask):
+        turns.append(1)
+        return int(mask.argmax())
+
+    recipe = dataclasses.replace(TINY, opponents={first_legal: 1.0, "easy": 0.1})
+    run = train("bieqi", recipe, progress=False)
+    assert len(turns) > 300
+    assert list(run.checks[-1].scores) == ["easy"]
+
+
+def test_an_earlier_run_is_replaced_only_on_request(earlier):
+    before = folder.packed(earlier)
+    (earlier / "notes.txt").write_text("mine")
+    with pytest.raises(FileExistsError, match=r"--resume.*--overwrite"):
+        train("bieqi", TINY, earlier)
+    with pytest.raises(ValueError, match="Unknown agent"):
+        sevens("train bieqi --out a --overwrite --opponent nobody")
+    assert folder.packed(earlier) == before
+
+    train("bieqi", TINY, earlier, overwrite=True, progress=False)
+    assert not before.items() & folder.packed(earlier).items()
+    assert (earlier / "notes.txt").read_text() == "mine"
+
+
+def test_two_runs_cannot_share_a_folder(earlier):
+    with folder.claimed(earlier), pytest.raises(FileExistsError, match="right now"):
+        train("bieqi", TINY, earlier, overwrite=True)
+
+
+def test_a_restored_trainer_holds_the_same_weights_and_history(finished):
+    rules, state = se.Rules("bieqi"), folder.read_checkpoint(finished)
+    opponents = [se.load_agent(name, rules) for name in TINY.opponents]
+    again = Trainer(rules, TINY, opponents, 3, "cpu", state).state()
+    assert (again["steps"], again["checks"]) == (state["steps"], state["checks"])
+    pairs = [
+        (again["policy"], state["policy"]),
+        *((again["snapshots"][at], past) for at, past in state["snapshots"].items()),
+    ]
+    pairs.append((again["optimizer"]["state"][0], state["optimizer"]["state"][0]))
+    assert all(new[name].equal(old[name]) for new, old in pairs for name in old)
+
+
+def test_an_earlier_snapshot_is_kept_when_the_last_is_clearly_worse():
+    rules, recipe = se.Rules("bieqi"), dataclasses.replace(TINY, check_deals=40)
+    opponents = [se.load_agent(name, rules) for name in recipe.opponents]
+    trainer = Trainer(rules, recipe, opponents, 0, "cpu")
+    for eagerness_to_pass in (-50, 50):
+        trainer.ppo.policy.actor.passing.bias.data.fill_(eagerness_to_pass)
+        trainer.ppo.num_timesteps += recipe.steps // 2
+        trainer.check()
+    assert trainer.best()[1] is trainer.checks[0]
+
+
+def test_ctrl_c_saves_and_prints_the_command_that_carries_on(earlier, monkeypatch):
+    update, reached = Trainer.update, []
+
+    def interrupted(trainer):
+        update(trainer)
+        reached.append(trainer.steps)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Trainer, "update", interrupted)
+        output = sevens("train bieqi --out a --resume --steps 4000")
+    assert folder.read_checkpoint(earlier)["steps"] == reached[0] > TINY.steps
+    sevens(output.rpartition("To carry on: sevens")[2] + " --deals 4")
+    assert se.load_agent("a/bot.onnx", "bieqi").metadata["recipe"]["trained_steps"] >= 4000
+
+
+def test_a_killed_run_resumes_from_its_last_checkpoint():
+    recipe = dataclasses.replace(TINY, steps=10**9, checkpoint_seconds=0.0)
+    code = f"from sevens_env.training.run import *; train('bieqi', {recipe!r}, 'a')"
+    with subprocess.Popen([sys.executable, "-c", code]) as process:
+        try:
+            while (
+                not Path("a/checkpoint.pt").exists()
+                or not folder.read_checkpoint(Path("a"))["steps"]
+            ):
+                assert process.poll() is None
+                time.sleep(0.1)
+        finally:
+            process.send_signal(signal.SIGKILL)
+    saved = folder.read_checkpoint(Path("a"))["steps"]
+    run = train("bieqi", dataclasses.replace(recipe, steps=saved + 1), "a", resume=True)
+    assert saved < run.steps < saved + 2 * recipe.games * recipe.turns
+    assert not list(Path("a").glob(".partial*"))
+
+
+def test_a_budget_cut_to_below_what_is_spent_ends_the_run_with_the_latest_weights(monkeypatch):
+    update = Trainer.update
+
+    def interrupted(trainer):
+        update(trainer)
+        if trainer.checks:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(Trainer, "update", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        train("bieqi", dataclasses.replace(TINY, steps=10**9), "a", progress=False)
+    run = train("bieqi", dataclasses.replace(TINY, steps=1), "a", resume=True, progress=False)
+    assert se.load_agent(run.bot, "bieqi").metadata["recipe"]["kept_at_step"] == run.steps
+
+
+def test_a_full_disk_leaves_the_last_checkpoint_whole(earlier, monkeypatch):
+    before = folder.packed(earlier)
+
+    def half_written(path, data):
+        path.write_text("half")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(Path, "write_bytes", half_written)
+    with pytest.raises(OSError, match="No space"):
+        sevens("train bieqi --out a --resume --steps 9000")
+    assert folder.packed(earlier) == before
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("train poker", "The games are"),
+        ("train bieqi --seconds 5 --steps 5", "one of the two"),
+        ("train bieqi --seconds nan", "above 0"),
+        ("train bieqi --device toaster", "choose cpu"),
+        ("train bieqi --ray local", "--seeds"),
+        ("train bieqi --resume", "needs --out"),
+        ("train bieqi --out a/curve.png", "must be a folder"),
+        ("train bieqi --out ~nobody-at-all/a --resume", "no run to resume"),
+        ("train bieqi --out b --resume", "no run to resume"),
+        ("train bieqi --out a --resume --seeds 2", "no run of several seeds"),
+        ("train bieqi --out a --resume --overwrite", "Choose one"),
+        ("train bieqi --out a --resume --seed 4", "has seed 3, not 4"),
+        ("train joker --out a --resume", "has rules .*bieqi.*, not .*joker"),
+        ("exploit nobody", "Unknown agent"),
+        ("exploit a/bot.onnx --game joker", "was made for"),
+    ],
+)
+def test_a_mistake_is_named_and_changes_nothing(earlier, line, message):
+    before = folder.packed(earlier)
+    with pytest.raises((ValueError, OSError), match=message):
+        sevens(line)
+    assert folder.packed(earlier) == before
+    assert list(Path().iterdir()) == [earlier]
+
+
+@pytest.mark.parametrize("cut_short", [True, False])
+def test_a_damaged_checkpoint_is_named(earlier, cut_short):
+    data = (earlier / "checkpoint.pt").read_bytes()
+    weights = folder.read_checkpoint(earlier)["policy"]["actor.moves.weight"].numpy().tobytes()
+    damaged = data[:999] if cut_short else data.replace(weights, weights[::-1])
+    (earlier / "checkpoint.pt").write_bytes(damaged)
+    with pytest.raises(ValueError, match=r"checkpoint\.pt is damaged"):
+        sevens("train bieqi --out a --resume")
+
+
+def test_several_seeds_resume_where_they_stopped_and_end_with_their_table(finished):
+    folder.unpack(folder.packed(finished), Path("a/seed-3"))
+    with pytest.raises(FileExistsError, match="seed-3"):
+        sevens("train bieqi --out a --seed 2 --seeds 2")
+    assert not Path("a/seed-2").exists()
+
+    output = sevens("train bieqi --out a --seeds 2 --resume --deals 20")
+    assert re.search(r"run\[0\] +[-+]\d", output)
+    assert re.search(r"run\[1\] +[-+]\d", output)
+    assert "run[1] is a/seed-4/bot.onnx" in output
+    assert Path("a/seed-3/bot.onnx").read_bytes() == (finished / "bot.onnx").read_bytes()
+
+
+def test_exploit_finds_the_weakness_of_a_bot_that_never_holds_back():
+    output = sevens("exploit easy --steps 120000 --deals 300")
+    gain = mean_reward("runs/exploit-bieqi/bot.onnx", "easy", "bieqi", 300)
+    assert gain.low > 0.5
+    assert f"gains {gain} a game" in output
