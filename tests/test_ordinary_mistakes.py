@@ -192,3 +192,18 @@ def test_a_wrong_count_is_given_beside_the_right_one():
         games.reset(deals=[games.deal()] * 2)
     with pytest.raises(ValueError, match="not a dict"):
         games.reset(positions=games.position())
+
+
+@pytest.mark.parametrize(
+    ("fault", "words"),
+    [
+        ({"seat": np.ones((4, 53), bool)}, "seat must be a whole number"),
+        ({"last_moves": [np.ones(2), None, None, None]}, "is not an action"),
+        ({"hands": np.array(4)}, "hands must be a list"),
+    ],
+)
+def test_an_array_in_the_wrong_place_gets_a_short_message(fault, words):
+    games = se.Engine("paiqi", seed=0)
+    with pytest.raises(ValueError, match=words) as refusal:
+        games.reset(positions=[games.position() | fault])
+    assert len(str(refusal.value)) < 200

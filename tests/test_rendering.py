@@ -112,6 +112,16 @@ def test_an_agents_name_cannot_control_the_terminal():
     assert r"(\x1b[2J\n)" in env.render()
 
 
+def test_a_long_name_keeps_its_end():
+    def opponent(observation, mask):
+        return se.PASS
+
+    opponent.__name__ = "experiments/runs/seed-3/bot.onnx"
+    env = gym.make("Bieqi-v0", opponent=opponent, render_mode="ansi")
+    env.reset()
+    assert "(…seed-3/bot.onnx)" in env.render()
+
+
 def test_the_vec_env_tiles_its_pictures():
     driver = SB3("bieqi", render_mode="rgb_array")
     driver.reset(0)
