@@ -267,3 +267,18 @@ def test_nothing_is_wider_than_the_screen(page, width, game, players):
     deal(page, game, players)
     assert page.evaluate(fits)
     assert min(box.bounding_box()["width"] for box in page.locator(MOVES).all()) >= 44
+
+
+def test_an_agents_name_stays_text(page):
+    name = "<img id=injected src=x>"
+
+    def rename(route):
+        response = route.fetch()
+        route.fulfill(response=response, body=response.text().replace("LinearBot", name))
+
+    page.route("**/api/**", rename)
+    page.reload()
+    expect(page.locator("#opponents")).to_contain_text(name)
+    deal(page, opponent=name)
+    play_out(page)
+    expect(page.locator("#injected")).to_have_count(0)
