@@ -135,8 +135,8 @@ def test_the_record_and_the_review_wait_for_the_end():
 def test_an_opponents_illegal_move_shows_its_legal_ones_only_in_the_terminal(tmp_path, capsys):
     (tmp_path / "bad.py").write_text("def bot(observation, mask):\n    return 6\n")
     name = f"{tmp_path / 'bad.py'}:bot"
-    with serve(roster.Roster([name])) as client:
-        answer = client.post("/api/tables", json={"game": "sevens", "players": 4, "opponent": name})
+    with serve(roster.Roster([name], "sevens")) as client:
+        answer = client.post("/api/tables", json=client.get("/api/menu").json()["start"])
         if answer.is_success:
             answer = send(client, answer.json(), action=PASS)
     assert answer.status_code == 500
