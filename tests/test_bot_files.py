@@ -158,7 +158,7 @@ print(len(os.listdir("/proc/self/task")) - threads, {{"torch", "onnx"}} & set(sy
 
 @pytest.mark.parametrize("cores", [1, 2])
 def test_a_large_batch_gets_the_scores_of_its_games_alone(monkeypatch, cores):
-    monkeypatch.setattr(files, "config", SimpleNamespace(NUMBA_NUM_THREADS=cores))
+    monkeypatch.setattr(files, "thread_limit", SimpleNamespace(get=lambda: cores))
     bot, (observations, _) = se.load_agent(BOT_FILE, BIEQI), positions(BIEQI, games=50)
     alone = [bot.scores(row[None])[0] for row in observations]
     assert len(alone) > 2048
