@@ -4,7 +4,9 @@ python train/rllib_self_play.py --game sevens --iterations 30
 """
 
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
+from unittest.mock import patch
 
 import torch
 import typer
@@ -69,9 +71,11 @@ def main(
         .debugging(seed=seed)
     )
     # Left to itself, RLlib would start a Ray that listens on every network interface.
-    with connected("local"):
+    with connected("local"), TemporaryDirectory() as scratch:
         register_env("sevens", lambda _: PettingZooEnv(se.aec_env(rules, **options)))
-        algorithm = config.build_algo()
+        # It would also leave an empty folder in ~/ray_results, and has no setting for that.
+        with patch("ray.tune.trainable.trainable.DEFAULT_STORAGE_PATH", scratch):
+            algorithm = config.build_algo()
         for iteration in range(1, iterations + 1):
             moves = algorithm.train()["env_runners"]["num_env_steps_sampled_lifetime"]
             print(f"Iteration {iteration}: {moves:,.0f} moves")

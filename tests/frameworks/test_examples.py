@@ -26,6 +26,14 @@ GAMES = 6
 pytestmark = pytest.mark.filterwarnings("ignore:PettingZoo in TorchRL is tested")
 
 
+@pytest.fixture(autouse=True)
+def ray_results(tmp_path, monkeypatch):
+    """The folder that RLlib would make in the user's home."""
+    folder = tmp_path / "ray_results"
+    monkeypatch.setattr("ray.tune.trainable.trainable.DEFAULT_STORAGE_PATH", str(folder))
+    return folder
+
+
 def played_on_after_an_elimination(record):
     passes = Counter()
     for position, action in zip(replay(record), record.actions[:-1], strict=False):
@@ -125,10 +133,11 @@ def test_rllibs_own_masking_module_trains(tmp_path):
 
 
 @pytest.mark.parametrize("script", ["rllib_self_play", "torchrl_example", "tianshou_example"])
-def test_an_example_trains_a_bot_that_plays_in_the_arena(script, tmp_path, capsys):
+def test_an_example_trains_a_bot_that_plays_in_the_arena(script, tmp_path, capsys, ray_results):
     bot, games = tmp_path / "bot.onnx", tmp_path / "games.jsonl"
     runpy.run_path(str(TRAIN / f"{script}.py"))["main"](iterations=3, out=bot, record=games)
     assert "alone against copies of random" in capsys.readouterr().out
+    assert not ray_results.exists()
     assert any(map(played_on_after_an_elimination, se.read_records(games)))
     (standing,) = se.arena("sevens", [bot], against="random", deals=500).agents
     assert standing.low > 0
