@@ -214,7 +214,7 @@ def test_an_illegal_move_is_named_with_its_position():
 @pytest.mark.parametrize(
     ("game", "agents", "arguments", "message"),
     [
-        ("poker", ["easy", "hard"], {}, "paiqi, match"),
+        ("poker", ["easy", "hard"], {}, "paiqi and match"),
         ("bieqi", "easy", {}, "at least two agents"),
         ("bieqi", ["easy", "harder"], {}, "Unknown agent 'harder'"),
         ("bieqi", ["easy"], {"against": []}, "at least one baseline"),
