@@ -69,8 +69,8 @@ def check_deal(deal: Deal, rules: Rules) -> CheckedDeal:
     if isinstance(given, np.ndarray) and given.ndim:
         given = list(given)
     if not isinstance(given, list | tuple) or len(given) != rules.players:
-        found = len(given) if isinstance(given, list | tuple) else given
-        raise ValueError(f"{what} at this table needs {rules.players} hands, not {found!r:.60}.")
+        number = len(given) if isinstance(given, list | tuple) else given
+        raise ValueError(f"{what} at this table needs {rules.players} hands, not {number!r:.60}.")
     hands = [card_list(hand, f"The hand of seat {seat}") for seat, hand in enumerate(given)]
     stock = stock_list(deal.get("stock", []))
     if stock and not preset.hand_size:
