@@ -29,8 +29,10 @@ class Agent(Protocol):
 class AgentError(ValueError):
     """An agent raised or moved illegally. `position` is an engine of one game at which it did."""
 
-    def __init__(self, message: str, position: Engine | None = None) -> None:
+    def __init__(self, message: str, position: Engine | None = None, summary: str = "") -> None:
         super().__init__(message)
+        self.summary = summary
+        """Who did what, without the details, which can name its cards."""
         self.position = position
 
 

@@ -184,10 +184,12 @@ class Seating:
             if isinstance(error, IllegalActionError) and actions is not None:
                 position = games.take([error.index])
                 reason = position.why_illegal(0, int(actions[error.index]))
-                raise AgentError(f"{name} moved illegally. {reason}", position) from None
+                summary = f"{name} moved illegally."
+                raise AgentError(f"{summary} {reason}", position, summary) from None
             reason = f"{type(error).__name__}: {error}"
             position = self._failing_game(guest, games, indices)
-            raise AgentError(f"{name} failed in {games.rules.game}. {reason}", position) from error
+            summary = f"{name} failed in {games.rules.game}."
+            raise AgentError(f"{summary} {reason}", position, summary) from error
         finally:
             thread_limit.reset(limit)
 

@@ -162,7 +162,7 @@ def _refuse(request: Request, error: ValueError) -> Response:
     if isinstance(error, AgentError):
         # The details can name the opponent's cards, so they stay off the page.
         print(printable(str(error), keep_lines=True), file=sys.stderr)
-        return refusal(500, "The opponent failed to move. The server's terminal says why.")
+        return refusal(500, printable(f"{error.summary} The server's terminal has the details."))
     return refusal(409 if isinstance(error, NotNowError) else 422, printable(str(error)))
 
 
