@@ -14,6 +14,6 @@ def test_a_stored_checkpoint_resumes_with_its_history(tmp_path):
     assert (rules, recipe.steps, recipe.width, seed) == (se.Rules("bieqi"), 500, 6, 0)
     longer = dataclasses.replace(recipe, steps=1000)
     run = se.train(rules, longer, tmp_path, resume=True, progress=False)
-    assert run.checks[1].steps == 734
+    assert [check.steps for check in run.checks[:3]] == [245, 489, 734]
     assert run.steps >= 1000
     assert se.load_agent(run.bot, rules).rules == rules
