@@ -6,11 +6,23 @@ import numpy as np
 
 from sevens_env.bots.agent import checked_batch
 from sevens_env.engine.layout import layout
-from sevens_env.engine.primitives import Array
+from sevens_env.engine.primitives import Array, Kernel
 from sevens_env.rules import Rules
 
 _LIMIT = np.float32(1e30)
 _ILLEGAL = np.float32(-np.inf)
+
+
+# This only ever runs fused. For one game, NumPy's three calls cost as much as the network.
+@Kernel
+def _best_legal(start: int, stop: int, scores: Array, masks: Array, out: Array) -> None:
+    for i in range(start, stop):
+        best = _ILLEGAL
+        for action in range(masks.shape[1]):
+            if masks[i, action]:
+                score = scores[i, action] if scores[i, action] > -_LIMIT else -_LIMIT
+                if score > best:
+                    best, out[i] = score, action
 
 
 class NetworkAgent(ABC):
@@ -24,20 +36,27 @@ class NetworkAgent(ABC):
     def scores(self, observations: Array) -> Array:
         """[N, A] logits or values for [N, F] int8 observations, with no regard to legality."""
 
-    def _legal_scores(self, observations: Array, masks: Array) -> Array:
+    def _scores_and_masks(self, observations: Array, masks: Array) -> tuple[Array, Array]:
         observations, masks = checked_batch(observations, masks, self.rules, self._observation_size)
-        # fmax lifts NaN and -inf, so that every legal action stays above every illegal one.
-        return np.where(masks, np.fmax(self.scores(observations), -_LIMIT), _ILLEGAL)
+        scores = np.ascontiguousarray(self.scores(observations), np.float32)
+        if scores.shape != masks.shape:
+            raise ValueError(f"{self.name} gave scores of shape {scores.shape}, not {masks.shape}.")
+        return scores, masks
 
     def probabilities(self, observations: Array, masks: Array) -> Array:
         """[N, A]: the softmax of the scores over the legal actions."""
-        scores = np.minimum(self._legal_scores(observations, masks), _LIMIT)
+        scores, masks = self._scores_and_masks(observations, masks)
+        # fmax lifts NaN and -inf, so that every legal action stays above every illegal one.
+        scores = np.where(masks, np.minimum(np.fmax(scores, -_LIMIT), _LIMIT), _ILLEGAL)
         weights = np.exp(scores - scores.max(axis=1, keepdims=True))
         return np.asarray(weights / weights.sum(axis=1, keepdims=True))
 
     def act(self, observations: Array, masks: Array, rng: np.random.Generator) -> Array:
         """[N] legal actions."""
         if not self.sample:
-            return np.asarray(self._legal_scores(observations, masks).argmax(axis=1))
+            scores, masks = self._scores_and_masks(observations, masks)
+            actions = np.empty(len(masks), np.int64)
+            _best_legal.fused(0, len(masks), scores, masks, actions)
+            return actions
         running = self.probabilities(observations, masks).cumsum(axis=1, dtype=np.float64)
         return np.asarray((running > rng.random((len(running), 1)) * running[:, -1:]).argmax(1))

@@ -56,7 +56,9 @@ class Tally:
 
     def __add__(self, other: "Tally") -> "Tally":
         total = Tally(**{name: own + vars(other)[name] for name, own in vars(self).items()})
-        total.slips = sorted(set(total.slips))[:WORST_KEPT]
+        # One from each deal, since several meetings can reach the same position in it.
+        gravest = {slip.deal: slip for slip in sorted(total.slips, reverse=True)}
+        total.slips = sorted(gravest.values())[:WORST_KEPT]
         return total
 
 

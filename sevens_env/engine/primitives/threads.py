@@ -10,7 +10,7 @@ import functools
 import os
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from types import FunctionType
 from typing import Any
 
@@ -140,18 +140,23 @@ class Crew:
         self._serve = compile_(_serve)
         self._slots = np.zeros((MAX_THREADS, _SLOT_WORDS), np.int64)
         self._pool = ThreadPoolExecutor(MAX_THREADS, thread_name_prefix="sevens")
-        self._serving: dict[int, Future[None]] = {}
+        self._awake: set[int] = set()
         self._busy = threading.Lock()
         self._serve.compile((numba.typeof(self._slots[0]),))
 
     def run(self, entry: Callable[..., int], threads: int, games: int, *arrays: Any) -> int:
         """Run a compiled `entry_point`. Calls from several threads take turns."""
         with self._busy:
-            # The pool takes no work once the main thread has ended: the caller then does it all.
-            for worker in range(1, threads if threading.main_thread().is_alive() else 1):
-                if worker not in self._serving or self._serving[worker].done():
-                    self._serving[worker] = self._pool.submit(self._serve, self._slots[worker])
+            for worker in range(1, threads):
+                # The pool takes no work once the main thread has ended: the caller then does it.
+                if worker not in self._awake and threading.main_thread().is_alive():
+                    self._awake.add(worker)
+                    self._pool.submit(self._work, worker)
             return entry(self._slots, threads, games, *arrays)
+
+    def _work(self, worker: int) -> None:
+        self._serve(self._slots[worker])
+        self._awake.discard(worker)
 
 
 crew = functools.cache(Crew)
