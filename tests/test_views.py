@@ -228,3 +228,14 @@ def test_the_template_plays_in_pettingzoo(game):
     while table.agents:
         observations, *_, infos = table.step({a: action(observations[a]) for a in table.agents})
     assert min(info["place"] for info in infos.values()) == 1
+
+
+@pytest.mark.parametrize("game", [*se.GAMES, "match"])
+def test_the_template_plays_every_seat_of_the_sb3_vec_env(game):
+    venv = se.make_sb3_env(game, 3, seed=0, opponent=TEMPLATE, illegal="raise")
+    agent, rng = se.load_agent(TEMPLATE, venv.rules), np.random.default_rng(0)
+    observations, places = venv.reset(), []
+    while len(places) < 3:
+        observations, _, _, infos = venv.step(agent.act(observations, venv.action_masks(), rng))
+        places += [info["place"] for info in infos if info]
+    assert all(1 <= place <= venv.rules.players for place in places)
