@@ -16,7 +16,7 @@ from sevens_env.analysis.solver import (
 )
 from sevens_env.bots.agent import checked_batch
 from sevens_env.cards import DECK
-from sevens_env.engine.chance import branch
+from sevens_env.engine.chance import branch, random_keys
 from sevens_env.engine.layout import layout, offsets_at
 from sevens_env.engine.primitives import (
     Array,
@@ -92,7 +92,7 @@ class PerfectAgent:
     def act(self, observations: Array, masks: Array, rng: np.random.Generator) -> Array:
         """[N] actions for a batch of observations and masks."""
         observations, masks = checked_batch(observations, masks, self.rules, self._layout.size)
-        out = rng.integers(-(1 << 63), 1 << 63, len(masks))
+        out = random_keys(rng, len(masks))
         _act.fused(0, len(masks), self._layout.words, observations, out)
         return out
 

@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from sevens_env.support import user_path
+
 
 def names_python_object(name: str) -> bool:
     """Whether the name has one of the two forms."""
@@ -21,7 +23,7 @@ def python_object(name: str) -> object:
     """Run the file or import the module, and take the object from it."""
     source, _, attribute = name.rpartition(":")
     if source.lower().endswith(".py"):
-        path = Path(os.path.expanduser(source))
+        path = user_path(source)
         if not os.path.isfile(path):
             raise FileNotFoundError(
                 f"There is no file {source!r:.200} to take {attribute:.80} from."

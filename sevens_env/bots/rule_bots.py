@@ -6,7 +6,7 @@ from sevens_env.bots import strategies
 from sevens_env.bots.agent import checked_batch
 from sevens_env.bots.knowledge import known_in_game, known_in_observation
 from sevens_env.engine.batch import Engine
-from sevens_env.engine.chance import MOVES, branch
+from sevens_env.engine.chance import MOVES, branch, random_keys
 from sevens_env.engine.layout import layout, offsets_at
 from sevens_env.engine.primitives import Array, Kernel, cells_at, each, rule
 from sevens_env.engine.state import Flags, Game, flag_words, flags_at, game_at
@@ -61,7 +61,7 @@ class RuleBot:
     def act(self, observations: Array, masks: Array, rng: np.random.Generator) -> Array:
         """[N] actions for a batch of observations and masks."""
         observations, masks = checked_batch(observations, masks, self.rules, self._layout.size)
-        out = rng.integers(-(1 << 63), 1 << 63, len(masks))
+        out = random_keys(rng, len(masks))
         seen = observations, masks.view(np.int8)
         _act.fused(0, len(masks), self._flags, self._layout.words, *seen, self.code, out)
         return out

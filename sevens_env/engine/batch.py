@@ -9,23 +9,30 @@ from numpy.typing import ArrayLike
 
 from sevens_env.cards import action_name
 from sevens_env.engine import kernels
+from sevens_env.engine.chance import random_keys
 from sevens_env.engine.given_deals import Deal, check_deal, read_deals, store_deals
 from sevens_env.engine.layout import layout
-from sevens_env.engine.limits import CORES
 from sevens_env.engine.limits import checked_count as checked_count
+from sevens_env.engine.limits import checked_threads
 from sevens_env.engine.positions import Position, check_position, read_position, store_positions
 from sevens_env.engine.primitives import Array, Kernel, as_field
 from sevens_env.engine.recall import checked_observations, recall
 from sevens_env.engine.resampling import deal_hidden_cards
 from sevens_env.engine.seeds import Seed, seed_sequence, streams
-from sevens_env.engine.state import EVERY_ROW, Game, flag_words, game_at, player_at, row_width
+from sevens_env.engine.state import (
+    EVERY_ROW,
+    SEAT_WORD,
+    flag_words,
+    game_at,
+    player_at,
+    row_width,
+)
 from sevens_env.presets import Ranking
 from sevens_env.rules import Rules, as_rules
 
 MAX_GAMES = 1 << 22
 # With fewer games than this, waking a thread costs more than it saves.
 _GAMES_PER_THREAD = 1024
-_SEAT = Game.fields.index("seat")
 
 
 class IllegalActionError(ValueError):
@@ -72,7 +79,7 @@ class Engine:
     ) -> None:
         self.rules = as_rules(rules)
         self.jit = bool(jit)
-        self.threads = CORES if threads is None else checked_count("threads", threads, 1, 1024)
+        self.threads = checked_threads(threads)
         self.flags = flag_words(self.rules, history)
         self.layout = layout(self.rules)
         self.num_actions = self.rules.num_actions
@@ -201,7 +208,7 @@ class Engine:
     @property
     def seat(self) -> Array:
         """[N] who moves."""
-        return self.rows[:, _SEAT].copy()
+        return self.rows[:, SEAT_WORD].copy()
 
     @property
     def done(self) -> Array:
@@ -362,7 +369,7 @@ class Engine:
     ) -> None:
         if not isinstance(rng, np.random.Generator):
             raise TypeError(f"rng must be like numpy.random.default_rng(0), not {rng!r:.60}.")
-        new_streams = rng.integers(-(1 << 63), 1 << 63, self.num_games)
+        new_streams = random_keys(rng, self.num_games)
         if self.run(deal_hidden_cards, self.layout.words, observations, observers, new_streams):
             raise ValueError(f"An observation contradicts itself: no {self.rules} gives it.")
 

@@ -6,7 +6,7 @@ Nothing depends on the order in which games are run, and copying a game copies i
 import numpy as np
 
 from sevens_env.cards import Cards
-from sevens_env.engine.primitives import count, rule, signed, some, unsigned, where
+from sevens_env.engine.primitives import Array, count, rule, signed, some, unsigned, where
 
 # The branches of a deal's key. Each move then takes the branch MOVES + its number.
 HANDS, FIRST_DEALT, REDEAL, LEARNER, LINEUP = range(5)
@@ -18,6 +18,11 @@ _GOLDEN, _FIRST, _SECOND = map(
     np.uint64, (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB)
 )
 _27, _30, _31 = map(np.uint64, (27, 30, 31))
+
+
+def random_keys(rng: np.random.Generator, size: int) -> Array:
+    """[size] keys of 64 random bits, from a caller's generator."""
+    return rng.integers(-(1 << 63), 1 << 63, size)
 
 
 @rule

@@ -19,3 +19,8 @@ def checked_count(name: str, value: Any, least: int, most: int) -> int:
             f"{name} must be a whole number from {least} to {most:,}, not {value!r:.60}."
         )
     return int(value)
+
+
+def checked_threads(threads: Any) -> int:
+    """A ``threads`` argument as a number. ``None`` is one for each core."""
+    return CORES if threads is None else checked_count("threads", threads, 1, 1024)

@@ -11,7 +11,7 @@ from pettingzoo import AECEnv, ParallelEnv
 from sevens_env.bots.loading import AgentSpec
 from sevens_env.cards import PASS
 from sevens_env.engine.primitives import Array
-from sevens_env.engine.state import Game
+from sevens_env.engine.state import SEAT_WORD
 from sevens_env.envs.common import checked_action, observation_box
 from sevens_env.envs.one_game import OneGameEnv
 from sevens_env.envs.opponents import bot_lineups, player_name
@@ -20,8 +20,6 @@ from sevens_env.rules import Rules
 
 Observation = dict[str, Array]
 Infos = dict[str, dict[str, Any]]
-
-_SEAT = Game.fields.index("seat")
 
 
 class _SeatsEnv(OneGameEnv):
@@ -94,7 +92,9 @@ class _SeatsEnv(OneGameEnv):
 
     def _note_turn(self) -> None:
         OneGameEnv._note_turn(self)
-        self._mover = None if self._over else self._names[self.seating.games.rows.item(0, _SEAT)]
+        self._mover = (
+            None if self._over else self._names[self.seating.games.rows.item(0, SEAT_WORD)]
+        )
 
     def observe(self, agent: str) -> Observation:
         """What the agent sees, and its mask, which is all zeros unless it is to move."""

@@ -20,7 +20,7 @@ from sevens_env.bots.perfect import PerfectAgent
 from sevens_env.bots.rule_bots import RuleBot
 from sevens_env.bots.search import SearchAgent
 from sevens_env.engine import match
-from sevens_env.engine.limits import CORES, checked_count
+from sevens_env.engine.limits import checked_count, checked_threads
 from sevens_env.engine.primitives import Array
 from sevens_env.rules import Rules
 from sevens_env.tournament.duplicate import CHUNK, MAX_DEALS, MAX_SEED, spans
@@ -75,7 +75,7 @@ def arena(
         rounds = checked_count("rounds", of_match.get("rounds", match.ROUNDS), 1, match.MOST_ROUNDS)
     deals = checked_count("deals", deals, 1, MAX_DEALS)
     seed = checked_count("seed", seed, 0, MAX_SEED)
-    threads = CORES if threads is None else checked_count("threads", threads, 1, 1024)
+    threads = checked_threads(threads)
     if table and against is not None:
         raise ValueError("Choose one of table and against: a table has no room for baselines.")
     mode = "table" if table else "pairs" if against is None else "against"

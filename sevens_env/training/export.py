@@ -16,7 +16,7 @@ from sevens_env.cards import is_whole_number
 from sevens_env.engine.batch import Engine
 from sevens_env.engine.primitives import Array
 from sevens_env.rules import Rules, as_rules
-from sevens_env.support import atomic_path, require_extra
+from sevens_env.support import atomic_path, require_extra, user_path
 
 require_extra("train", "torch", "onnx", "onnxscript")
 
@@ -70,7 +70,7 @@ def export(
         data = checked_file(dynamo=False)
     except Exception:
         data = checked_file(dynamo=True)
-    final = Path(os.path.expanduser(path))
+    final = user_path(path)
     with atomic_path(final) as partial:
         partial.write_bytes(data)
     return final
