@@ -7,6 +7,7 @@ import shutil
 import socket
 import sys
 import threading
+import time
 
 import pytest
 import ray
@@ -80,8 +81,13 @@ class TestOnTwoNodes:
         assert_stays_on_this_machine()
 
     def test_both_nodes_play(self, address, tmp_path):
+        give_up = time.time() + 90
+
         def signing(observation, mask):
             (tmp_path / ray.get_runtime_context().get_node_id()).touch()
+            # Jobs this short could all end on one node before Ray turns to the other.
+            while len(os.listdir(tmp_path)) < 2 and time.time() < give_up:
+                time.sleep(0.05)
             return int(mask.argmax())
 
         se.arena("bieqi", [signing, "hard"], deals=1500, ray=address)
