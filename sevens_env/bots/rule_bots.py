@@ -27,7 +27,7 @@ def choose_in_game(rules: Flags, game: Game, bot: int) -> int:
     return strategies.choose(rules, bot, known_in_game(rules, game), bits)
 
 
-@Kernel
+@Kernel.tailored
 def _choose(start: int, stop: int, flags: Array, rows: Array, bot: int, out: Array) -> None:
     rules = flags_at(flags, 0)
     for i in each(start, stop):

@@ -53,7 +53,7 @@ def play_on(rules: Flags, game: Game, lineups: Array, move: int) -> None:
         move = choose_in_game(rules, game, only(bot, is_rule_bot))
 
 
-@Kernel
+@Kernel.tailored
 def advance(
     start: int,
     stop: int,

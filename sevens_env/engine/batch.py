@@ -15,7 +15,7 @@ from sevens_env.engine.layout import layout
 from sevens_env.engine.limits import checked_count as checked_count
 from sevens_env.engine.limits import checked_threads
 from sevens_env.engine.positions import Position, check_position, read_position, store_positions
-from sevens_env.engine.primitives import Array, Kernel, as_field
+from sevens_env.engine.primitives import MAX_THREADS, Array, Kernel, as_field
 from sevens_env.engine.recall import checked_observations, recall
 from sevens_env.engine.resampling import deal_hidden_cards
 from sevens_env.engine.seeds import Seed, seed_sequence, streams
@@ -92,14 +92,15 @@ class Engine:
         # A fused loop wants a game's words together; NumPy wants a field's.
         self.rows = np.asarray(rows, order="C" if self.jit else "F")
         self.num_games = len(rows)
-        self._threads = max(1, min(self.threads, self.num_games // _GAMES_PER_THREAD))
+        # 0 for a small batch, which runs the kernels that all rules have in common.
+        self._threads = min(self.threads, self.num_games // _GAMES_PER_THREAD, MAX_THREADS)
 
     def run(self, kernel: Kernel, *arrays: Any) -> int:
         """Run ``kernel(start, stop, flags, rows, *arrays)`` over the batch."""
-        if self.jit and self._threads == 1:
-            return kernel.fused(0, self.num_games, self.flags, self.rows, *arrays) or 0
-        state = self.flags, self.rows
-        return kernel.run(self.num_games, *state, *arrays, jit=self.jit, threads=self._threads)
+        if self._threads and self.jit:
+            return kernel.share(self.num_games, self._threads, self.flags, self.rows, *arrays)
+        loop = kernel.fused if self.jit else kernel.numpy
+        return loop(0, self.num_games, self.flags, self.rows, *arrays) or 0
 
     def __len__(self) -> int:
         return self.num_games

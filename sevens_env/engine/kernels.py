@@ -45,7 +45,7 @@ def apply_vetted(rules: Flags, game: Game, move: int) -> None:
         forfeit(rules, only(game, move == ILLEGAL))
 
 
-@Kernel
+@Kernel.tailored
 def deal(start: int, stop: int, flags: Array, rows: Array, selected: Array, given: bool) -> None:
     """Start the next deal in the selected games: a random one, unless the hands were given."""
     rules = flags_at(flags, 0)
@@ -59,7 +59,7 @@ def deal(start: int, stop: int, flags: Array, rows: Array, selected: Array, give
             begin(rules, game)
 
 
-@Kernel
+@Kernel.tailored
 def vet(start: int, stop: int, flags: Array, rows: Array, actions: Array, moves: Array) -> int:
     """Turn actions into moves that are safe to apply, and count the illegal ones."""
     rules, illegal = flags_at(flags, 0), 0
@@ -72,7 +72,7 @@ def vet(start: int, stop: int, flags: Array, rows: Array, actions: Array, moves:
     return illegal
 
 
-@Kernel
+@Kernel.tailored
 def apply(start: int, stop: int, flags: Array, rows: Array, moves: Array) -> None:
     """Make the moves that came from `vet`."""
     rules = flags_at(flags, 0)
@@ -87,7 +87,7 @@ def done(start: int, stop: int, flags: Array, rows: Array, out: Array) -> None:
         out[i] = game_at(rows, i).in_play == 0
 
 
-@Kernel
+@Kernel.tailored
 def masks(start: int, stop: int, flags: Array, rows: Array, out: Array) -> None:
     """Write the mover's mask."""
     rules = flags_at(flags, 0)
@@ -95,7 +95,7 @@ def masks(start: int, stop: int, flags: Array, rows: Array, out: Array) -> None:
         write_mask(rules, legal_moves(rules, game_at(rows, i)), cells_at(out, i))
 
 
-@Kernel
+@Kernel.tailored
 def observe(
     start: int, stop: int, flags: Array, rows: Array, offsets: Array, seat: int, out: Array
 ) -> None:

@@ -22,6 +22,7 @@ from sevens_env.engine.primitives.cells import (
 )
 from sevens_env.engine.primitives.compiling import Kernel, each, rule
 from sevens_env.engine.primitives.records import Record, only, part_reader, row_reader
+from sevens_env.engine.primitives.threads import MAX_THREADS
 from sevens_env.engine.primitives.values import (
     Array,
     as_field,
@@ -34,6 +35,7 @@ from sevens_env.engine.primitives.values import (
 )
 
 __all__ = [
+    "MAX_THREADS",
     "Array",
     "Cells",
     "Kernel",

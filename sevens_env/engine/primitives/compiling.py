@@ -5,15 +5,15 @@ import functools
 import hashlib
 import inspect
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, Self, TypeVar, cast
 
 import numba
 from numba import types
 from numba.extending import lower_builtin, overload, register_jitable, type_callable
 
-from sevens_env.engine.primitives.threads import MAX_THREADS, crew, entry_point
+from sevens_env.engine.primitives.threads import crew, entry_point
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -62,29 +62,40 @@ class Kernel:
     The function may return a count. ``numpy`` runs it as it is, and ``fused`` compiled.
     """
 
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self.numpy = function
+    def __init__(self, function: Callable[..., Any], compiled_in: Sequence[int] = ()) -> None:
+        self.numpy, self._compiled_in = function, compiled_in
+        self._entries: dict[bytes, Callable[..., int]] = {}
+
+    @classmethod
+    def tailored(cls, function: Callable[..., Any]) -> Self:
+        """A kernel that large batches compile anew for each value of ``flags`` and ``offsets``.
+
+        Its loops over seats then unroll and its branches on the rules vanish, in about 0.2 s.
+        """
+        names = list(inspect.signature(function).parameters)[2:]
+        return cls(function, [at for at, name in enumerate(names) if name in ("flags", "offsets")])
 
     @functools.cached_property
     def fused(self) -> Callable[..., Any]:
         """The compiled function."""
         # Numba's disk cache watches only the kernel's own file; the name covers the rest.
         self.numpy.__qualname__ = f"{self.numpy.__name__}_{_DIGEST}"
-        return _compile(self.numpy)
+        return _compile(self.numpy, forceinline=bool(self._compiled_in))
 
-    @functools.cached_property
-    def _shared(self) -> Callable[..., int]:
-        return _compile(entry_point(self.fused, f"shared_{self.numpy.__qualname__}"))
+    def share(self, games: int, threads: int, *arrays: Any) -> int:
+        """Run fused over a large batch, on this many threads, and return the count."""
+        key = b""
+        for at in self._compiled_in:
+            key += arrays[at].tobytes()
+        if (entry := self._entries.get(key)) is None:
+            fused, constants = self.fused, {at: arrays[at] for at in self._compiled_in}
+            name = f"{self.numpy.__qualname__}_{hashlib.sha256(key).hexdigest()[:16]}"
+            entry = self._entries[key] = _compile(entry_point(fused, name, constants))
+        return crew(_compile).run(entry, threads, games, arrays)
 
-    def run(self, games: int, *arrays: Any, jit: bool = True, threads: int = 1) -> int:
-        """Run over all the games and return the count. Only fused kernels use threads."""
-        if jit and threads > 1:
-            return crew(_compile).run(self._shared, min(threads, MAX_THREADS), games, *arrays)
-        return (self.fused if jit else self.numpy)(0, games, *arrays) or 0
 
-
-def _compile(function: Callable[..., Any]) -> Callable[..., Any]:
-    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+def _compile(function: Callable[..., Any], forceinline: bool = False) -> Callable[..., Any]:
+    compiled = numba.njit(nogil=True, forceinline=forceinline, **_OPTIONS)(function)
     # Numba refuses to cache where it can write neither beside the package nor under the home.
     with contextlib.suppress(RuntimeError):
         compiled.enable_caching()

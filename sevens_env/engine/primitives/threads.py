@@ -9,7 +9,7 @@ Numba's own ``parallel=True`` would kill any process that is forked after its fi
 import functools
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from types import FunctionType
 from typing import Any
@@ -37,27 +37,36 @@ _WORD = ir.IntType(64)
 _TASK_TYPE = ir.FunctionType(_WORD, [_WORD] * 3)  # (arguments' address, start, stop) -> count
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _as_task(typing: Any, kernel: Any, arrays: Any) -> Any:
-    """The addresses of a C function that calls the kernel, and of its arguments on the stack."""
-    call = kernel.get_call_type(typing, (types.int64, types.int64, *arrays), {})
-    compiled = kernel.dispatcher.overloads[call.args]
+def _task_maker(kernel: Any, constants: Mapping[int, Any]) -> Any:
+    """Make ``as_task(arrays)``, which gives two addresses.
 
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        context.add_linking_libs([compiled.library])
-        stored = cgutils.alloca_once_value(builder, arguments[1])
-        task = ir.Function(builder.module, _TASK_TYPE, builder.module.get_unique_name("task"))
-        task.linkage = "internal"
-        body = ir.IRBuilder(task.append_basic_block())
-        address, start, stop = task.args
-        values = cgutils.unpack_tuple(body, body.load(body.inttoptr(address, stored.type)))
-        _, count = context.call_internal_no_propagate(
-            body, compiled.fndesc, call, [start, stop, *values]
-        )
-        body.ret(_WORD(0) if call.return_type == types.none else count)
-        return cgutils.pack_array(builder, [builder.ptrtoint(p, _WORD) for p in (task, stored)])
+    One is of a C function that calls the kernel, and the other of its arguments on the stack.
+    """
 
-    return types.UniTuple(types.int64, 2)(kernel, arrays), emit
+    def as_task(typing: Any, arrays: Any) -> Any:
+        argument_types = types.int64, types.int64, *arrays
+        call = types.Dispatcher(kernel).get_call_type(typing, argument_types, {})
+        compiled = kernel.overloads[call.args]
+
+        def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            context.add_linking_libs([compiled.library])
+            stored = cgutils.alloca_once_value(builder, arguments[0])
+            task = ir.Function(builder.module, _TASK_TYPE, builder.module.get_unique_name("task"))
+            task.linkage = "internal"
+            body = ir.IRBuilder(task.append_basic_block())
+            address, start, stop = task.args
+            values = cgutils.unpack_tuple(body, body.load(body.inttoptr(address, stored.type)))
+            for at, constant in constants.items():
+                values[at] = context.make_constant_array(body, arrays[at], constant)
+            _, count = context.call_internal_no_propagate(
+                body, compiled.fndesc, call, [start, stop, *values]
+            )
+            body.ret(_WORD(0) if call.return_type == types.none else count)
+            return cgutils.pack_array(builder, [builder.ptrtoint(p, _WORD) for p in (task, stored)])
+
+        return types.UniTuple(types.int64, 2)(arrays), emit
+
+    return intrinsic(as_task)
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -117,18 +126,21 @@ def _serve(slot: Any) -> None:
         _give_way()
 
 
-_KERNEL: Any = None
+_as_task: Any = None
 
 
 def _entry(slots: Any, threads: int, games: int, *arrays: Any) -> Any:
-    task, arguments = _as_task(_KERNEL, arrays)
+    task, arguments = _as_task(arrays)
     return _share(slots, threads, games, task, arguments)
 
 
-def entry_point(kernel: Any, name: str) -> Callable[..., Any]:
-    """A function for Numba to compile, which `Crew.run` calls to share out this kernel."""
+def entry_point(kernel: Any, name: str, constants: Mapping[int, Any]) -> Callable[..., Any]:
+    """A function for Numba to compile, which `Crew.run` calls to share out this kernel.
+
+    `constants` are arrays to compile in, by their place among the kernel's arrays.
+    """
     # The kernel goes in as a global, because Numba cannot cache a closure over it.
-    entry = FunctionType(_entry.__code__, globals() | {"_KERNEL": kernel})
+    entry = FunctionType(_entry.__code__, globals() | {"_as_task": _task_maker(kernel, constants)})
     entry.__qualname__ = name
     return entry
 
@@ -142,17 +154,24 @@ class Crew:
         self._pool = ThreadPoolExecutor(MAX_THREADS, thread_name_prefix="sevens")
         self._awake: set[int] = set()
         self._busy = threading.Lock()
-        self._serve.compile((numba.typeof(self._slots[0]),))
 
-    def run(self, entry: Callable[..., int], threads: int, games: int, *arrays: Any) -> int:
-        """Run a compiled `entry_point`. Calls from several threads take turns."""
+    def run(self, entry: Callable[..., int], threads: int, games: int, arrays: Any) -> int:
+        """Run a compiled `entry_point`. Calls that need workers take turns."""
+        if threads == 1:
+            return entry(self._slots, 1, games, *arrays)
         with self._busy:
             for worker in range(1, threads):
                 # The pool takes no work once the main thread has ended: the caller then does it.
                 if worker not in self._awake and threading.main_thread().is_alive():
-                    self._awake.add(worker)
-                    self._pool.submit(self._work, worker)
+                    self._wake(worker)
             return entry(self._slots, threads, games, *arrays)
+
+    def _wake(self, worker: int) -> None:
+        # A worker that compiled would hold Numba's lock, perhaps across a fork.
+        if not self._serve.signatures:
+            self._serve.compile((numba.typeof(self._slots[0]),))
+        self._awake.add(worker)
+        self._pool.submit(self._work, worker)
 
     def _work(self, worker: int) -> None:
         self._serve(self._slots[worker])
