@@ -70,11 +70,13 @@ class Seating:
 
     def set_lineups(self, lineups: Sequence[Lineup]) -> None:
         """Draw from these lineups from each game's next deal on. Until then it keeps its own."""
-        in_use, renumbered = np.unique(self.lineup, return_inverse=True)
-        retired = [self.lineups[i]._replace(weight=0.0) for i in in_use] if self.lineups else []
-        if retired:
+        retired = []
+        if self.lineups:
+            in_use, renumbered = np.unique(self.lineup, return_inverse=True)
+            retired = [self.lineups[i]._replace(weight=0.0) for i in in_use]
             game_at(self.games.rows, EVERY_ROW).lineup = as_field(len(lineups) + renumbered)
         self.lineups = [*lineups, *retired]
+        self.names = np.array([lineup.name for lineup in self.lineups], object)
 
         memories = {id(self._guests[guest]): rows for guest, rows in self._memories.items()}
         seated = (agent for lineup in self.lineups for agent in lineup.agents)
@@ -128,7 +130,7 @@ class Seating:
         """Seat the agents at these games as they stand, and play up to the caller's turn."""
         selected = self.games.selection(where)
         self._forget(selected)
-        self._advance(np.where(selected, turns.NEW_DEAL, turns.SKIP))
+        self._advance(np.where(selected, turns.DEALT, turns.SKIP))
 
     def _forget(self, selected: Array) -> None:
         for guest, memory in self._memories.items():
@@ -142,16 +144,14 @@ class Seating:
         """
         self.play(self.games.vet(actions, forfeit))
 
-    def play(self, moves: Array, redeal: Array | None = None) -> None:
-        """`step` for moves from `Engine.vet`. The games that `redeal` selects are reset instead."""
-        if redeal is None and not self._guests:
+    def play(self, moves: Array) -> None:
+        """`step` for moves from `Engine.vet`, among which `turns.DEAL` resets a game instead."""
+        if not self._guests:
             self.games.run(turns.advance, self.table, moves, self.next_up, self.rewards)
             return
         with self.all_or_nothing():
-            if redeal is not None:
-                self.games.reset(redeal)
-                self._forget(redeal)
-                moves = np.where(redeal, turns.NEW_DEAL, moves)
+            if self._memories:
+                self._forget(moves == turns.DEAL)
             self._advance(moves)
 
     def _advance(self, moves: Array) -> None:

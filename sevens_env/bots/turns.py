@@ -3,6 +3,7 @@
 from sevens_env.bots.rule_bots import choose_in_game
 from sevens_env.bots.strategies import HARD
 from sevens_env.engine.chance import LEARNER, LINEUP, below, branch
+from sevens_env.engine.dealing import next_deal
 from sevens_env.engine.kernels import ILLEGAL
 from sevens_env.engine.primitives import Array, Kernel, each, only, rule, some, total, where
 from sevens_env.engine.scoring import forfeit, reward
@@ -11,8 +12,8 @@ from sevens_env.engine.step import step
 
 # Who moves next: nobody, the caller, a rule bot (by its code), or another agent.
 NOBODY, CALLER, FIRST_GUEST = -1, 0, HARD + 1
-# In place of a move: the game has just been dealt, or is to be left alone.
-NEW_DEAL, SKIP = -3, -4
+# In place of a move: the game is to be left alone, has just been dealt, or is to be dealt now.
+SKIP, DEALT, DEAL = -3, -4, -5
 ANY_SEAT = -1
 
 # A row of the lineups: who sits at each distance from the learner; the learner's seat; and the
@@ -70,8 +71,10 @@ def advance(
         game, move = game_at(rows, i), moves[i]
         wanted = move != SKIP
         if some(wanted):
-            if some(move == NEW_DEAL):
-                take_seats(rules, only(game, move == NEW_DEAL), lineups)
+            if some(move == DEAL):
+                next_deal(rules, only(game, move == DEAL), False)
+            if some(move <= DEALT):
+                take_seats(rules, only(game, move <= DEALT), lineups)
             if some(move == ILLEGAL):
                 forfeit(rules, only(game, move == ILLEGAL))
             play_on(rules, only(game, wanted), lineups, only(move, wanted))

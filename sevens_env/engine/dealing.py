@@ -20,6 +20,16 @@ BITS_PER_ORDER_CARD = 6
 
 
 @rule
+def next_deal(rules: Flags, game: Game, given: bool) -> None:
+    """Start the row's next deal: a random one, unless the hands were given."""
+    game.key = branch(game.stream, game.deals)
+    game.deals += 1
+    if not given:
+        deal_at_random(rules, game)
+    begin(rules, game)
+
+
+@rule
 def deal_at_random(rules: Flags, game: Game) -> None:
     """Deal from the game's key, again and again until somebody holds a playable card."""
     game.order_0 = game.order_1 = game.order_2 = 0

@@ -1,7 +1,6 @@
 """The loops over a batch. Each takes the span of games, the flag words and the rows of state."""
 
-from sevens_env.engine.chance import branch
-from sevens_env.engine.dealing import begin, deal_at_random
+from sevens_env.engine.dealing import next_deal
 from sevens_env.engine.layout import offsets_at
 from sevens_env.engine.legal import allows, legal_moves, write_mask
 from sevens_env.engine.observation import write_hidden_cards, write_observation
@@ -47,16 +46,11 @@ def apply_vetted(rules: Flags, game: Game, move: int) -> None:
 
 @Kernel.tailored
 def deal(start: int, stop: int, flags: Array, rows: Array, selected: Array, given: bool) -> None:
-    """Start the next deal in the selected games: a random one, unless the hands were given."""
+    """Start the next deal in the selected games."""
     rules = flags_at(flags, 0)
     for i in each(start, stop):
         if some(selected[i]):
-            game = only(game_at(rows, i), selected[i])
-            game.key = branch(game.stream, game.deals)
-            game.deals += 1
-            if not given:
-                deal_at_random(rules, game)
-            begin(rules, game)
+            next_deal(rules, only(game_at(rows, i), selected[i]), given)
 
 
 @Kernel.tailored

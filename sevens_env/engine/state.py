@@ -82,8 +82,8 @@ player_at = part_reader(Player, first=len(Game.fields))
 word_at = part_reader(Word, first=0)
 
 EVERY_ROW = slice(None)
-SEAT_WORD = Game.fields.index("seat")
-"""For reading the mover straight from the rows, where building a record costs too much."""
+SEAT_WORD, LEARNER_WORD, LINEUP_WORD = map(Game.fields.index, ("seat", "learner", "lineup"))
+"""For reading these fields straight from the rows, where building a record costs too much."""
 
 
 def row_width(rules: Rules, history: bool = False) -> int:

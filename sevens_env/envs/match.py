@@ -83,15 +83,15 @@ class MatchTable(Table):
         super().take_seats(selected)
         self._play_on(selected)
 
-    def play(self, moves: Array, redeal: Array | None = None) -> None:
+    def play(self, moves: Array) -> None:
         """Make the caller's moves, and play on through the end of any round."""
         with self.all_or_nothing():
             if self.clock is not None and len(movers := (moves >= 0).nonzero()[0]):
                 seconds = self.clock() - self.sheet["turn_began"][movers]
                 self._add_bonus(movers, moves[movers], seconds)
-            if redeal is not None:
-                self.sheet[redeal] = self._blank_sheet
-            super().play(moves, redeal)
+            if len(dealt := (moves == turns.DEAL).nonzero()[0]):
+                self.sheet[dealt] = self._blank_sheet
+            super().play(moves)
             self._play_on(EVERY_ROW)
 
     def _ask(self, guest: int, indices: Array) -> Array:
@@ -190,8 +190,8 @@ class MatchTable(Table):
         out[:, games.observation_size : self.layout().size] = cells
         return out
 
-    def results(self, indices: Any, seats: Any) -> dict[str, Any]:
-        """How a match ended for a seat, as infos tell it."""
+    def results(self, indices: Array, seats: Array) -> dict[str, Array]:
+        """How these matches ended, each for one seat, as infos tell it."""
         place, score = (self.sheet[field][indices, seats] for field in ("places", "totals"))
         return super().results(indices, seats) | {"place": place, "score": score}
 

@@ -64,7 +64,7 @@ class _SeatsEnv(OneGameEnv):
         self.observation_spaces = {agent: self._observation_space() for agent in self._seats}
         self._dealt = False
         self._mover: str | None = None
-        self._blank_info = {k: type(v.item())() for k, v in self.seating.results(0, 0).items()}
+        self._blank_info = {key: type(value)() for key, value in self._results(0).items()}
 
     def _observation_space(self) -> spaces.Dict:
         mask = spaces.Box(0, 1, (self._num_actions,), np.int8)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from sevens_env.bots.seating import Lineup
-from sevens_env.bots.turns import NOBODY
+from sevens_env.bots.turns import DEAL, NOBODY
 from sevens_env.engine import kernels
 from sevens_env.envs.base import TableEnv, starts
 from sevens_env.envs.common import checked_action
@@ -27,7 +27,11 @@ class OneGameEnv(TableEnv):
         self._move, self._masks = np.zeros(1, np.int64), np.zeros((1, self._num_actions), np.int8)
 
     def _deal(self, seed: int | None, options: dict[str, Any] | None) -> None:
-        self.seating.reset(seed=seed, **starts(options))
+        if seed is None and not options:
+            self._move[0] = DEAL
+            self.seating.play(self._move)
+        else:
+            self.seating.reset(seed=seed, **starts(options))
         self._note_turn()
 
     def _play(self, action: Any) -> None:
@@ -51,7 +55,8 @@ class OneGameEnv(TableEnv):
 
     def _results(self, seat: int) -> dict[str, Any]:
         """How the episode ended for a seat."""
-        results = {key: value.item() for key, value in self.seating.results(0, seat).items()}
+        arrays = self.seating.results(_ONLY_GAME, np.array([seat]))
+        results = {key: value.item() for key, value in arrays.items()}
         if results["illegal_action"]:
             self._illegal.warn_once()
         return results

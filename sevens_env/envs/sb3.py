@@ -9,7 +9,7 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 
 from sevens_env.engine.primitives import Array
-from sevens_env.envs.vector import SevensVectorEnv
+from sevens_env.envs.vector import Endings, SevensVectorEnv
 from sevens_env.rules import Rules
 from sevens_env.support import require_extra
 
@@ -59,14 +59,10 @@ class SevensVecEnv(VecEnv):
     def step_wait(self) -> VecEnvStepReturn:
         """Step every game."""
         rewards, dones, endings = self.envs.play(self._actions)
-        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        infos: list[dict[str, Any]] = [{} for _ in repeat(None, self.num_envs)]
         if endings:
-            facts = endings.seating | endings.results
-            keys = [*facts, "terminal_observation", "TimeLimit.truncated"]
-            columns: Any = [*map(np.ndarray.tolist, facts.values()), endings.observations]
-            rows = zip(*columns, repeat(False))
-            for index, row in zip(endings.indices.tolist(), rows, strict=True):
-                infos[index] = dict(zip(keys, row))  # noqa: B905 (checking costs as much again)
+            for index, info in zip(endings.indices.tolist(), _last_infos(endings), strict=True):
+                infos[index] = info
         return self.envs.observe(), rewards.astype(np.float32), dones, infos
 
     def action_masks(self) -> Array:
@@ -123,6 +119,19 @@ class SevensVecEnv(VecEnv):
     def close(self) -> None:
         """Close the batch."""
         self.envs.close()
+
+
+def _last_infos(endings: Endings) -> list[dict[str, Any]]:
+    facts = endings.seating | endings.results
+    columns: dict[str, Any] = {key: values.tolist() for key, values in facts.items()}
+    columns["terminal_observation"] = endings.observations
+    # Filling in copies of one dict, a key at a time, is twice as fast as building each.
+    blank = dict.fromkeys([*columns, "TimeLimit.truncated"], False)
+    infos = list(map(dict.copy, repeat(blank, len(endings.indices))))
+    for key, values in columns.items():
+        for info, value in zip(infos, values, strict=True):
+            info[key] = value
+    return infos
 
 
 def make_sb3_env(

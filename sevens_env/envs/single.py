@@ -8,7 +8,7 @@ from gymnasium import spaces
 from sevens_env.bots.loading import AgentSpec
 from sevens_env.engine import kernels
 from sevens_env.engine.primitives import Array
-from sevens_env.engine.state import game_at
+from sevens_env.engine.state import LEARNER_WORD, LINEUP_WORD
 from sevens_env.envs.common import observation_box
 from sevens_env.envs.one_game import OneGameEnv
 from sevens_env.envs.opponents import DEFAULT_OPPONENT, opponent_lineups
@@ -53,8 +53,9 @@ class SevensEnv(OneGameEnv, gymnasium.Env[Array, int]):
         """Deal, or take the options' "deal" or "position", and play up to the learner's turn."""
         self._deal(seed, options)
         super().reset(seed=None if seed is None else int(seed))
-        game = game_at(self.games.rows, 0)
-        self.seat, self._opponent = int(game.learner), self.seating.lineups[game.lineup].name
+        rows = self.games.rows
+        self.seat = rows.item(0, LEARNER_WORD)
+        self._opponent = self.seating.names[rows.item(0, LINEUP_WORD)]
         self._needs_reset = False
         return self.seating.view_of(kernels.LEARNER)[0], self._info()
 

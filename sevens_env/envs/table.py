@@ -6,17 +6,28 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from sevens_env.bots.agent import agent_name
 from sevens_env.bots.seating import Lineup, Seating
 from sevens_env.engine.batch import Engine
 from sevens_env.engine.layout import Layout, layout
-from sevens_env.engine.primitives import Array
+from sevens_env.engine.primitives import Array, Kernel, each
 from sevens_env.engine.state import game_at, player_at
 from sevens_env.envs.rendering import Scene, read_scene
 
 _NOTHING_TO_UNDO = nullcontext()
+
+
+@Kernel
+def _results(
+    start: int, stop: int, rows: Array, indices: Array, seats: Array, places: Array, offended: Array
+) -> None:
+    for i in each(start, stop):
+        game = game_at(rows, indices[i])
+        places[i] = player_at(game, seats[i]).place
+        offended[i] = (game.forfeited != 0) & (game.seat == seats[i])
 
 
 class Table(Seating):
@@ -67,11 +78,12 @@ class Table(Seating):
         """`view_of` for just these games."""
         return self.games.take(indices).view_of(viewer)
 
-    def results(self, indices: Any, seats: Any) -> dict[str, Any]:
-        """How an episode ended for a seat, as infos tell it. Give two ints, or two arrays."""
-        game = game_at(self.games.rows, indices)
-        offended = (game.forfeited != 0) & (game.seat == seats)
-        return {"place": player_at(game, seats).place, "illegal_action": offended}
+    def results(self, indices: Array, seats: Array) -> dict[str, Array]:
+        """How these episodes ended, each for one seat, as infos tell it."""
+        places, offended = np.empty(len(indices), np.int64), np.empty(len(indices), np.bool_)
+        write = _results.fused if self.games.jit else _results.numpy
+        write(0, len(indices), self.games.rows, indices, seats, places, offended)
+        return {"place": places, "illegal_action": offended}
 
     def final_rewards(self) -> Array:
         """[N, players], and 0 in an episode that is not over."""

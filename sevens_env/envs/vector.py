@@ -11,15 +11,19 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike
 
 from sevens_env.bots.loading import AgentSpec
+from sevens_env.bots.turns import DEAL, SKIP
 from sevens_env.cards import PASS, is_whole_number
 from sevens_env.engine import kernels
 from sevens_env.engine.primitives import Array
-from sevens_env.engine.state import game_at
+from sevens_env.engine.state import LEARNER_WORD, LINEUP_WORD
 from sevens_env.envs.base import TableEnv, starts
 from sevens_env.envs.common import observation_box
 from sevens_env.envs.opponents import DEFAULT_OPPONENT, opponent_lineups
 from sevens_env.envs.rendering.renderer import RENDER_METADATA
 from sevens_env.rules import Rules
+
+
+_NO_GAMES = np.zeros(0, np.int64)
 
 
 class Endings(NamedTuple):
@@ -62,7 +66,7 @@ class SevensVectorEnv(TableEnv, VectorEnv[Array, Array, Array]):
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._started = self.closed = False
         # The games whose result has been delivered, and that have not been dealt again.
-        self._ended = np.zeros(self.num_envs, np.bool_)
+        self._waiting = _NO_GAMES
         self._seats = np.zeros(self.num_envs, np.int64)
         self._opponents = np.full(self.num_envs, "", object)
 
@@ -87,17 +91,16 @@ class SevensVectorEnv(TableEnv, VectorEnv[Array, Array, Array]):
         self.seating.reset(selected, seed=seed, **starts(options, int(selected.sum())))
         if is_whole_number(seed):
             super().reset(seed=int(seed))  # type: ignore[arg-type]
-        self._started = True
+        self._started, self._waiting = True, self._waiting[~selected[self._waiting]]
         self._note_deals(np.flatnonzero(selected))
         if self.render_mode == "human":
             self.render()
         return self.observe(), self._info(selected)
 
     def _note_deals(self, indices: Array) -> None:
-        game = game_at(self.games.rows, indices)
-        names = np.array([lineup.name for lineup in self.seating.lineups], object)
-        self._seats[indices], self._opponents[indices] = game.learner, names[game.lineup]
-        self._ended[indices] = False
+        rows = self.games.rows
+        self._seats[indices] = rows[:, LEARNER_WORD][indices]
+        self._opponents[indices] = self.seating.names[rows[:, LINEUP_WORD][indices]]
 
     def step(self, actions: ArrayLike) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         """Make each learner's move, and play up to its next turn or the end of its game."""
@@ -107,16 +110,17 @@ class SevensVectorEnv(TableEnv, VectorEnv[Array, Array, Array]):
             final = np.fromiter(endings.observations, object)
             only_the_pass = np.eye(1, self.rules.num_actions, PASS, np.int8)
             masks = {"action_mask": only_the_pass}
-            info |= self._spread({"final_obs": final}, terminated)
-            info["final_info"] = self._spread(masks | endings.seating | endings.results, terminated)
+            facts = masks | endings.seating | endings.results
+            info |= self._spread({"final_obs": final}, terminated, endings.indices)
+            info["final_info"] = self._spread(facts, terminated, endings.indices)
             info["_final_info"] = terminated.copy()
         elif endings:
-            info |= self._spread(endings.results, terminated)
+            info |= self._spread(endings.results, terminated, endings.indices)
         return self.observe(), rewards, terminated, np.zeros(self.num_envs, np.bool_), info
 
     def play(self, actions: ArrayLike) -> tuple[Array, Array, Endings | None]:
         """`step` without observations or infos: rewards, terminations, and the games that ended."""
-        (waiting,) = self._ended.nonzero()
+        waiting = self._waiting
         if not self._started or (len(waiting) and self.autoreset_mode is AutoresetMode.DISABLED):
             raise gymnasium.error.ResetNeeded(
                 "Some games are not in play: call reset(), with options={'reset_mask': terminated}"
@@ -127,32 +131,34 @@ class SevensVectorEnv(TableEnv, VectorEnv[Array, Array, Array]):
             with self.seating.all_or_nothing():
                 self.seating.play(moves)
                 rewards, terminated = self.seating.rewards.copy(), self.seating.done
-                endings = self._endings(terminated)
+                endings = self._endings(*terminated.nonzero())
                 if endings:
-                    self.seating.reset(terminated)
+                    moves.fill(SKIP)
+                    moves[endings.indices] = DEAL
+                    self.seating.play(moves)
                     self._note_deals(endings.indices)
         else:
-            self.seating.play(moves, self._ended if len(waiting) else None)
+            moves[waiting] = DEAL
+            self.seating.play(moves)
             rewards, terminated = self.seating.rewards.copy(), self.seating.done
             if len(waiting):
                 # A game that is over before the learner's first turn gives its result a step later.
                 rewards[waiting], terminated[waiting] = 0.0, False
                 self._note_deals(waiting)
-            self._ended = terminated.copy()
-            endings = self._endings(terminated)
+            (self._waiting,) = terminated.nonzero()
+            endings = self._endings(self._waiting)
         if endings:
             self.seating.flush()
         if self.render_mode == "human":
             self.render()
         return rewards, terminated, endings
 
-    def _endings(self, terminated: Array) -> Endings | None:
-        (indices,) = terminated.nonzero()
+    def _endings(self, indices: Array) -> Endings | None:
         if not len(indices):
             return None
         seats = self._seats[indices]
         results = self.seating.results(indices, seats)
-        if results["illegal_action"].any():
+        if np.count_nonzero(results["illegal_action"]):
             self._illegal.warn_once()
         self.seating.record(indices)
         last_seen = None
@@ -169,13 +175,13 @@ class SevensVectorEnv(TableEnv, VectorEnv[Array, Array, Array]):
         }
         return info | {f"_{key}": present.copy() for key in info}
 
-    def _spread(self, values: dict[str, Array], present: Array) -> dict[str, Any]:
+    def _spread(self, values: dict[str, Array], present: Array, indices: Array) -> dict[str, Any]:
         """Values of some games in Gymnasium's form: an entry for every game, and a mask."""
         info: dict[str, Any] = {}
         for key, some in values.items():
             blank = np.empty if some.dtype == object else np.zeros
             info[key] = blank((self.num_envs, *some.shape[1:]), some.dtype)
-            info[key][present], info[f"_{key}"] = some, present.copy()
+            info[key][indices], info[f"_{key}"] = some, present.copy()
         return info
 
     def observe(self) -> Array:
