@@ -22,7 +22,6 @@ from sevens_env.envs.opponents import DEFAULT_OPPONENT, opponent_lineups
 from sevens_env.envs.rendering.renderer import RENDER_METADATA
 from sevens_env.rules import Rules
 
-
 _NO_GAMES = np.zeros(0, np.int64)
 
 
