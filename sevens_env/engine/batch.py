@@ -14,6 +14,7 @@ from sevens_env.engine.given_deals import Deal, check_deal, read_deals, store_de
 from sevens_env.engine.layout import layout
 from sevens_env.engine.limits import checked_count as checked_count
 from sevens_env.engine.limits import checked_threads
+from sevens_env.engine.outputs import Outputs
 from sevens_env.engine.positions import Position, check_position, read_position, store_positions
 from sevens_env.engine.primitives import MAX_THREADS, Array, Kernel, as_field
 from sevens_env.engine.recall import checked_observations, recall
@@ -91,7 +92,7 @@ class Engine:
     def _adopt(self, rows: Array) -> None:
         # A fused loop wants a game's words together; NumPy wants a field's.
         self.rows = np.asarray(rows, order="C" if self.jit else "F")
-        self.num_games = len(rows)
+        self.num_games, self.outputs = len(rows), Outputs()
         # 0 for a small batch, which runs the kernels that all rules have in common.
         self._threads = min(self.threads, self.num_games // _GAMES_PER_THREAD, MAX_THREADS)
 
@@ -220,7 +221,7 @@ class Engine:
 
     def masks(self) -> Array:
         """[N, A] bool: the mover's legal actions. A finished game allows only the pass."""
-        out = np.empty((self.num_games, self.num_actions), np.int8)
+        out = self.outputs.empty(self.num_games, self.num_actions)
         self.run(kernels.masks, out)
         return out.view(np.bool_)
 
@@ -239,7 +240,7 @@ class Engine:
     def view_of(self, viewer: int, privileged: bool = False) -> Array:
         """`observe` or `state` for a seat, `kernels.MOVER` or `kernels.LEARNER`, unchecked."""
         parts = layout(self.rules, True) if privileged else self.layout
-        out = np.empty((self.num_games, parts.size), np.int8)
+        out = self.outputs.empty(self.num_games, parts.size)
         self.run(kernels.observe, parts.words, viewer, out)
         if privileged:
             self.run(kernels.reveal, parts.words, viewer, out)

@@ -184,7 +184,7 @@ class MatchTable(Table):
         else:
             cells = sheet["cells"][:, viewer]
         parts = self.layout(privileged)
-        out = np.empty((games.num_games, parts.size), np.int8)
+        out = games.outputs.empty(games.num_games, parts.size)
         for kernel in (kernels.observe, kernels.reveal) if privileged else (kernels.observe,):
             games.run(kernel, parts.words, viewer, out)
         out[:, games.observation_size : self.layout().size] = cells
