@@ -16,7 +16,7 @@ import pytest
 from agent_helpers import BIEQI, BOT_FILE, moves_of, positions
 
 import sevens_env as se
-from sevens_env.bots import files
+from sevens_env.bots import files, runtime
 from sevens_env.bots.network import NetworkAgent
 
 
@@ -158,7 +158,7 @@ print(len(os.listdir("/proc/self/task")) - threads, {{"torch", "onnx"}} & set(sy
 
 @pytest.mark.parametrize("cores", [1, 2])
 def test_a_large_batch_gets_the_scores_of_its_games_alone(monkeypatch, cores):
-    monkeypatch.setattr(files, "thread_limit", SimpleNamespace(get=lambda: cores))
+    monkeypatch.setattr(runtime, "thread_limit", SimpleNamespace(get=lambda: cores))
     bot, (observations, _) = se.load_agent(BOT_FILE, BIEQI), positions(BIEQI, games=50)
     alone = [bot.scores(row[None])[0] for row in observations]
     assert len(alone) > 2048

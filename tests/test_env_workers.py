@@ -10,7 +10,7 @@ import pytest
 from env_drivers import AEC, ENV_IDS, Parallel, Single, Vector, frozen, pick, run
 
 import sevens_env as se
-from sevens_env.bots import files
+from sevens_env.bots import files, runtime
 
 LARGE = 16_384  # enough games for two threads
 
@@ -23,12 +23,12 @@ def write_bot(path, rules):
     weights = np.random.default_rng(0).integers(-9, 9, (size, actions)).astype(np.float32)
     graph = helper.make_graph(
         [
-            helper.make_node("Cast", [files.INPUT], ["cells"], to=TensorProto.FLOAT),
-            helper.make_node("MatMul", ["cells", "weights"], [files.OUTPUT]),
+            helper.make_node("Cast", [runtime.INPUT], ["cells"], to=TensorProto.FLOAT),
+            helper.make_node("MatMul", ["cells", "weights"], [runtime.OUTPUT]),
         ],
         "bot",
-        [helper.make_tensor_value_info(files.INPUT, TensorProto.INT8, ["N", size])],
-        [helper.make_tensor_value_info(files.OUTPUT, TensorProto.FLOAT, ["N", actions])],
+        [helper.make_tensor_value_info(runtime.INPUT, TensorProto.INT8, ["N", size])],
+        [helper.make_tensor_value_info(runtime.OUTPUT, TensorProto.FLOAT, ["N", actions])],
         [numpy_helper.from_array(weights, "weights")],
     )
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 18)], ir_version=9)

@@ -10,7 +10,8 @@ from typer.testing import CliRunner
 from web_client import ask, deal, serve
 
 import sevens_env as se
-from sevens_env.bots.files import INPUT, METADATA_KEY, OUTPUT, metadata_text
+from sevens_env.bots.files import METADATA_KEY, metadata_text
+from sevens_env.bots.runtime import INPUT, OUTPUT
 from sevens_env.cli.main import app
 from sevens_env.web import terminal
 from sevens_env.web.roster import Roster

@@ -3,28 +3,21 @@
 import hashlib
 import json
 import os
-import threading
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from sevens_env.bots.network import NetworkAgent
+from sevens_env.bots.runtime import INPUT, OUTPUT, OnnxNetwork
 from sevens_env.engine.layout import OBSERVATION_VERSION, layout
-from sevens_env.engine.limits import thread_limit
 from sevens_env.engine.primitives import Array
 from sevens_env.rules import Rules
 from sevens_env.support import printable
 
 FORMAT_VERSION = 1
 METADATA_KEY = "sevens_env"
-INPUT, OUTPUT = "observations", "scores"
 MAX_BYTES = 256 << 20
-# A larger batch runs in pieces, whose activations stay in the processor's cache.
-_ROWS_AT_ONCE = 512
-# With fewer rows than this, starting a thread costs more than it saves.
-_ROWS_PER_THREAD = 1024
 _MAKE_ONE = "`sevens train` and `sevens export` make bot files."
 
 
@@ -52,8 +45,8 @@ class FileAgent(NetworkAgent):
         _check_size(len(data), name)
         self._data, self.sha256 = data, hashlib.sha256(data).hexdigest()
         try:
-            self._session = _session(data)
-            text = self._session.get_modelmeta().custom_metadata_map.get(METADATA_KEY)
+            self._network = OnnxNetwork(data)
+            text = self._network.metadata.get(METADATA_KEY)
         except ImportError:
             raise
         except Exception as error:  # onnxruntime's errors share no narrower base class
@@ -75,7 +68,7 @@ class FileAgent(NetworkAgent):
         )
         for games in (1, 2):
             try:
-                scores = np.asarray(self.scores(np.zeros((games, size), np.int8)))
+                scores = np.asarray(self._network.run(np.zeros((games, size), np.int8)))
             except Exception as error:
                 raise ValueError(f"{problem} ({error!s:.200})") from None
             if scores.shape != (games, actions) or scores.dtype != np.float32:
@@ -83,17 +76,7 @@ class FileAgent(NetworkAgent):
 
     def scores(self, observations: Array) -> Array:
         """[N, A] the network's output for [N, F] int8 observations."""
-        if len(observations) <= _ROWS_AT_ONCE:
-            scores: Array = self._session.run([OUTPUT], {INPUT: observations})[0]
-            return scores
-        starts = range(0, len(observations), _ROWS_AT_ONCE)
-        blocks = [observations[start : start + _ROWS_AT_ONCE] for start in starts]
-        threads = min(thread_limit.get(), len(observations) // _ROWS_PER_THREAD)
-        if threads <= 1 or not threading.main_thread().is_alive():
-            return np.concatenate(list(map(self.scores, blocks)))
-        # The threads end with the call, so none is left to spin or to be lost in a fork.
-        with ThreadPoolExecutor(threads) as pool:
-            return np.concatenate(list(pool.map(self.scores, blocks)))
+        return self._network.scores(observations)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A session does not pickle, so a copy builds its own from the bytes.
@@ -117,25 +100,6 @@ def load_bot_file(
 def _check_size(size: int, name: str) -> None:
     if size > MAX_BYTES:
         raise ValueError(f"{name} is larger than a bot file may be, {MAX_BYTES >> 20} MiB.")
-
-
-def _session(data: bytes) -> Any:
-    # Without this, importing onnxruntime starts a thread that reports usage to its maker.
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-    import onnxruntime
-
-    options = onnxruntime.SessionOptions()
-    # Its own pool of threads would spin between moves, and would not survive a fork.
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.log_severity_level = 4
-    options.add_session_config_entry("session.load_model_format", "ONNX")
-    # ONNX lets a tensor name another file to read. Nothing can lie inside the null device.
-    options.add_session_config_entry(
-        "session.model_external_initializers_file_folder_path", os.devnull
-    )
-    return onnxruntime.InferenceSession(
-        data, options, providers=["CPUExecutionProvider"], enable_fallback=False
-    )
 
 
 def _checked_metadata(text: str, rules: Rules | None, name: str) -> dict[str, Any]:

@@ -36,27 +36,32 @@ class NetworkAgent(ABC):
     def scores(self, observations: Array) -> Array:
         """[N, A] logits or values for [N, F] int8 observations, with no regard to legality."""
 
-    def _scores_and_masks(self, observations: Array, masks: Array) -> tuple[Array, Array]:
-        observations, masks = checked_batch(observations, masks, self.rules, self._observation_size)
+    def _checked_scores(self, observations: Array, masks: Array) -> Array:
         scores = np.ascontiguousarray(self.scores(observations), np.float32)
         if scores.shape != masks.shape:
             raise ValueError(f"{self.name} gave scores of shape {scores.shape}, not {masks.shape}.")
-        return scores, masks
+        return scores
 
     def probabilities(self, observations: Array, masks: Array) -> Array:
         """[N, A]: the softmax of the scores over the legal actions."""
-        scores, masks = self._scores_and_masks(observations, masks)
+        observations, masks = checked_batch(observations, masks, self.rules, self._observation_size)
+        scores = self._checked_scores(observations, masks)
         # fmax lifts NaN and -inf, so that every legal action stays above every illegal one.
         scores = np.where(masks, np.minimum(np.fmax(scores, -_LIMIT), _LIMIT), _ILLEGAL)
         weights = np.exp(scores - scores.max(axis=1, keepdims=True))
         return np.asarray(weights / weights.sum(axis=1, keepdims=True))
 
+    def best(self, observations: Array, masks: Array) -> Array:
+        """[N] the best legal actions, for arrays just as an engine of these rules gives them."""
+        actions = np.empty(len(masks), np.int64)
+        _best_legal.fused(0, len(masks), self._checked_scores(observations, masks), masks, actions)
+        return actions
+
     def act(self, observations: Array, masks: Array, rng: np.random.Generator) -> Array:
         """[N] legal actions."""
         if not self.sample:
-            scores, masks = self._scores_and_masks(observations, masks)
-            actions = np.empty(len(masks), np.int64)
-            _best_legal.fused(0, len(masks), scores, masks, actions)
-            return actions
+            return self.best(
+                *checked_batch(observations, masks, self.rules, self._observation_size)
+            )
         running = self.probabilities(observations, masks).cumsum(axis=1, dtype=np.float64)
         return np.asarray((running > rng.random((len(running), 1)) * running[:, -1:]).argmax(1))

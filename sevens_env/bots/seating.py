@@ -2,8 +2,8 @@
 
 import hashlib
 import pickle
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, NamedTuple
 
 import cloudpickle
@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from sevens_env.bots import turns
 from sevens_env.bots.agent import Agent, AgentError, agent_name
+from sevens_env.bots.network import NetworkAgent
 from sevens_env.bots.rule_bots import RuleBot
 from sevens_env.engine.batch import Engine, IllegalActionError
 from sevens_env.engine.given_deals import Deal
@@ -32,6 +33,31 @@ class Lineup(NamedTuple):
     weight: float = 1.0
     """The lineup's share of the deals."""
     name: str = ""
+
+
+class _UndoOnError:
+    """A class, because for one game a generator would cost as much as the copies do."""
+
+    def __init__(self, seating: "Seating") -> None:
+        arrays = seating.games.rows, seating.next_up, seating.rewards, *seating._memories.values()
+        self._seating, self._attributes = seating, seating._snapshot()
+        self._arrays = [(array, array.copy("K")) for array in arrays]
+        self._drawn = seating._rng and seating._rng.bit_generator.state
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: type[BaseException] | None, *_: Any) -> None:
+        if kind is None:
+            return
+        vars(self._seating).update(self._attributes)
+        if self._seating._rng and self._drawn:
+            self._seating._rng.bit_generator.state = self._drawn
+        for array, before in self._arrays:
+            array[...] = before
+
+
+_NOTHING_TO_UNDO = nullcontext()
 
 
 class Seating:
@@ -155,7 +181,11 @@ class Seating:
             self._advance(moves)
 
     def _advance(self, moves: Array) -> None:
-        while self.games.run(turns.advance, self.table, moves, self.next_up, self.rewards):
+        games = self.games
+        while waiting := games.run(turns.advance, self.table, moves, self.next_up, self.rewards):
+            if waiting == games.num_games and len(self._guests) == 1:
+                moves = self._ask(0, np.arange(waiting))
+                continue
             moves = np.full(len(self), turns.SKIP)
             for guest in range(len(self._guests)):
                 (indices,) = (self.next_up == turns.FIRST_GUEST + guest).nonzero()
@@ -164,7 +194,7 @@ class Seating:
 
     def _ask(self, guest: int, indices: Array) -> Array:
         agent: Any = self._guests[guest]
-        games = self.games if len(indices) == len(self) else self.games.take(indices)
+        games = self.games if len(indices) == self.games.num_games else self.games.take(indices)
         if self._rng is None:
             # A generator shows its seed, and a deal's key would give away every card.
             first = game_at(self.games.rows, 0)
@@ -173,6 +203,8 @@ class Seating:
         arguments = games.observe(), games.masks(), self._rng
         actions, limit = None, thread_limit.set(games.threads)
         try:
+            if isinstance(agent, NetworkAgent) and not agent.sample:
+                return agent.best(*arguments[:2])
             if (memory := self._memories.get(guest)) is None:
                 actions = agent.act(*arguments)
             else:
@@ -207,22 +239,13 @@ class Seating:
                 return games.take([at])
         return games.take([0])
 
-    @contextmanager
-    def all_or_nothing(self) -> Iterator[None]:
-        """Put every game back as it was if the block raises, as a guest may make it do."""
-        arrays = self.games.rows, self.next_up, self.rewards, *self._memories.values()
-        saved = [(array, array.copy("K")) for array in arrays] if self._guests else []
-        rng = self._rng
-        drawn = rng and rng.bit_generator.state
-        try:
-            yield
-        except BaseException:
-            self._rng = rng
-            if rng and drawn:
-                rng.bit_generator.state = drawn
-            for array, before in saved:
-                array[...] = before
-            raise
+    def all_or_nothing(self) -> AbstractContextManager[None]:
+        """Put everything back as it was if the block raises, as only a guest can make it do."""
+        return _UndoOnError(self) if self._guests else _NOTHING_TO_UNDO
+
+    def _snapshot(self) -> dict[str, Any]:
+        """The attributes that a step may replace, as they are to be put back."""
+        return {"_rng": self._rng}
 
     def __getstate__(self) -> bytes:
         # Plain pickle refuses lambdas, and agents that were loaded from a file of Python.

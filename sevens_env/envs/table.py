@@ -2,8 +2,7 @@
 
 import copy
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -16,8 +15,6 @@ from sevens_env.engine.layout import Layout, layout
 from sevens_env.engine.primitives import Array, Kernel, each
 from sevens_env.engine.state import game_at, player_at
 from sevens_env.envs.rendering import Scene, read_scene
-
-_NOTHING_TO_UNDO = nullcontext()
 
 
 @Kernel
@@ -49,22 +46,8 @@ class Table(Seating):
             self._recorder.note_starts(self.games, self.games.selection(where))
         super().take_seats(where)
 
-    def all_or_nothing(self) -> Any:
-        """Put everything back as it was if the block raises, as only a guest can make it do."""
-        return self._undoing() if self._guests else _NOTHING_TO_UNDO
-
-    @contextmanager
-    def _undoing(self) -> Iterator[None]:
-        before = self._snapshot()
-        try:
-            with super().all_or_nothing():
-                yield
-        except BaseException:
-            vars(self).update(before)
-            raise
-
     def _snapshot(self) -> dict[str, Any]:
-        return {"_recorder": self._recorder and copy.copy(self._recorder)}
+        return super()._snapshot() | {"_recorder": self._recorder and copy.copy(self._recorder)}
 
     def layout(self, privileged: bool = False) -> Layout:
         """The parts of what `view_of` returns."""

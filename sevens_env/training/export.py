@@ -10,8 +10,9 @@ from unittest import mock
 
 import numpy as np
 
-from sevens_env.bots.files import INPUT, METADATA_KEY, OUTPUT, FileAgent, metadata_text
+from sevens_env.bots.files import METADATA_KEY, FileAgent, metadata_text
 from sevens_env.bots.rule_bots import RuleBot
+from sevens_env.bots.runtime import INPUT, OUTPUT
 from sevens_env.cards import is_whole_number
 from sevens_env.engine.batch import Engine
 from sevens_env.engine.primitives import Array

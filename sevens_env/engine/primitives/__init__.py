@@ -22,7 +22,7 @@ from sevens_env.engine.primitives.cells import (
 )
 from sevens_env.engine.primitives.compiling import Kernel, each, rule
 from sevens_env.engine.primitives.records import Record, only, part_reader, row_reader
-from sevens_env.engine.primitives.threads import MAX_THREADS
+from sevens_env.engine.primitives.threads import MAX_THREADS, in_threads
 from sevens_env.engine.primitives.values import (
     Array,
     as_field,
@@ -45,6 +45,7 @@ __all__ = [
     "cells_at",
     "count",
     "each",
+    "in_threads",
     "only",
     "part_reader",
     "read_cards",

@@ -9,10 +9,10 @@ Numba's own ``parallel=True`` would kill any process that is forked after its fi
 import functools
 import os
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from types import FunctionType
-from typing import Any
+from typing import Any, TypeVar
 
 import numba
 import numpy as np
@@ -20,6 +20,8 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, register_jitable
+
+Result = TypeVar("Result")
 
 MAX_THREADS = 64
 _PATIENCE = 1000  # looks at an empty slot before a worker sleeps
@@ -151,7 +153,6 @@ class Crew:
     def __init__(self, compile_: Callable[..., Any]) -> None:
         self._serve = compile_(_serve)
         self._slots = np.zeros((MAX_THREADS, _SLOT_WORDS), np.int64)
-        self._pool = ThreadPoolExecutor(MAX_THREADS, thread_name_prefix="sevens")
         self._awake: set[int] = set()
         self._busy = threading.Lock()
 
@@ -171,14 +172,28 @@ class Crew:
         if not self._serve.signatures:
             self._serve.compile((numba.typeof(self._slots[0]),))
         self._awake.add(worker)
-        self._pool.submit(self._work, worker)
+        _pool().submit(self._work, worker)
 
     def _work(self, worker: int) -> None:
         self._serve(self._slots[worker])
         self._awake.discard(worker)
 
 
+def in_threads(function: Callable[[Any], Result], shares: Sequence[Any]) -> list[Result]:
+    """``map`` with a thread for each share, the caller's first, for work that frees the GIL."""
+    if not threading.main_thread().is_alive():
+        return list(map(function, shares))
+    others = _pool().map(function, shares[1:])
+    return [function(shares[0]), *others]
+
+
+@functools.cache
+def _pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(2 * MAX_THREADS, thread_name_prefix="sevens")
+
+
 crew = functools.cache(Crew)
 if hasattr(os, "register_at_fork"):
     # Threads do not survive a fork.
     os.register_at_fork(after_in_child=crew.cache_clear)
+    os.register_at_fork(after_in_child=_pool.cache_clear)

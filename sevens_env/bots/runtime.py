@@ -1,0 +1,81 @@
+"""Running a bot file's network in onnxruntime."""
+
+import os
+import threading
+from typing import Any
+
+import numpy as np
+
+from sevens_env.engine.limits import thread_limit
+from sevens_env.engine.primitives import Array, in_threads
+
+INPUT, OUTPUT = "observations", "scores"
+# A larger batch runs in pieces, whose activations stay in the processor's cache.
+_ROWS_AT_ONCE = 512
+# With fewer rows than this, waking a thread costs more than it saves.
+_ROWS_PER_THREAD = 256
+
+
+class OnnxNetwork:
+    """The network in an ONNX file's bytes. Several threads may use it at once."""
+
+    def __init__(self, data: bytes) -> None:
+        self._session = _session(data)
+        self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
+        self._per_thread = threading.local()
+
+    def run(self, observations: Array) -> Array:
+        """`scores` in one plain call."""
+        return self._session.run([OUTPUT], {INPUT: observations})[0]  # type: ignore[no-any-return]
+
+    def scores(self, observations: Array) -> Array:
+        """[N, A] the output for [N, F] int8 observations."""
+        if len(observations) == 1:
+            return self._for_one_game(observations)
+        threads = min(thread_limit.get(), len(observations) // _ROWS_PER_THREAD)
+        if threads <= 1:
+            return self._in_pieces(observations)
+        return np.concatenate(in_threads(self._in_pieces, np.array_split(observations, threads)))
+
+    def _in_pieces(self, observations: Array) -> Array:
+        if len(observations) <= _ROWS_AT_ONCE:
+            return self.run(observations)
+        starts = range(0, len(observations), _ROWS_AT_ONCE)
+        return np.concatenate([self.run(observations[at : at + _ROWS_AT_ONCE]) for at in starts])
+
+    def _for_one_game(self, observations: Array) -> Array:
+        """Through arrays that stay bound to the session, which saves a third of the time."""
+        bound = getattr(self._per_thread, "bound", None)
+        if bound is None:
+            bound = self._per_thread.bound = self._bind(np.array(observations, order="C"))
+        binding, seen, scores = bound
+        if observations.shape != seen.shape or observations.dtype != seen.dtype:
+            return self.run(observations)  # which says what is wrong with them
+        seen[...] = observations
+        self._session.run_with_iobinding(binding)
+        return scores.copy()
+
+    def _bind(self, seen: Array) -> tuple[Any, Array, Array]:
+        binding, scores = self._session.io_binding(), np.array(self.run(seen))
+        binding.bind_input(INPUT, "cpu", 0, seen.dtype, seen.shape, seen.ctypes.data)
+        binding.bind_output(OUTPUT, "cpu", 0, scores.dtype, scores.shape, scores.ctypes.data)
+        return binding, seen, scores
+
+
+def _session(data: bytes) -> Any:
+    # Without this, importing onnxruntime starts a thread that reports usage to its maker.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    # Its own pool of threads would spin between moves, and would not survive a fork.
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 4
+    options.add_session_config_entry("session.load_model_format", "ONNX")
+    # ONNX lets a tensor name another file to read. Nothing can lie inside the null device.
+    options.add_session_config_entry(
+        "session.model_external_initializers_file_folder_path", os.devnull
+    )
+    return onnxruntime.InferenceSession(
+        data, options, providers=["CPUExecutionProvider"], enable_fallback=False
+    )
