@@ -83,7 +83,7 @@ def sb3(game: str, games: int = 4096, **arguments: Any) -> float:
 
 
 def single(game: str, **arguments: Any) -> float:
-    """`gym.make` with its default wrappers and opponent, all seats' moves counted."""
+    """`gym.make` against the default opponent, all seats' moves counted."""
     env: Any = gym.make(ENV_IDS[game], **arguments)
     env.reset(seed=0)
     rng, played = random.Random(0), game_at(env.unwrapped.games.rows, 0)

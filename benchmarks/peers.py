@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from timing import rate
 
-PGX_BATCHES = (1024, 4096, 16384)
+PGX_BATCHES = (1024, 4096, 16384, 65536)
 PGX_MOVES_A_CALL = 32
 
 

@@ -9,12 +9,13 @@ import tempfile
 import time
 from pathlib import Path
 
-import numpy as np
-from timing import seconds_per_call
-
 SEVENS = str(Path(sys.executable).with_name("sevens"))
 _FIRST_STEP = (
     "import gymnasium as gym; env = gym.make('sevens_env:Bieqi-v0'); env.reset(); env.step(52)"
+)
+_LARGE_BATCH = (
+    "import gymnasium as gym; envs = gym.make_vec('sevens_env:{}', 4096); envs.reset();"
+    " envs.step([52] * 4096)"
 )
 
 
@@ -30,11 +31,18 @@ def _seconds(command: list[str], runs: int = 1, **environment: str) -> float:
 def start_up() -> dict[str, float]:
     """Seconds from the start of the interpreter."""
     first_step = [sys.executable, "-c", _FIRST_STEP]
+
+    def large(env_id: str) -> list[str]:
+        return [sys.executable, "-c", _LARGE_BATCH.format(env_id)]
+
     with tempfile.TemporaryDirectory() as cache:
         return {
             "sevens --help": _seconds([SEVENS, "--help"], 7),
             "first step, cold cache": _seconds(first_step, NUMBA_CACHE_DIR=cache),
             "first step, warm cache": _seconds(first_step, 3, NUMBA_CACHE_DIR=cache),
+            "then 4,096 games": _seconds(large("Bieqi-v0"), NUMBA_CACHE_DIR=cache),
+            "then 4,096 of other rules": _seconds(large("Sevens-v0"), NUMBA_CACHE_DIR=cache),
+            "those again": _seconds(large("Sevens-v0"), 3, NUMBA_CACHE_DIR=cache),
         }
 
 
@@ -54,11 +62,6 @@ def peak_megabytes(games: int) -> float:
 
     engine("sevens", games)
     return own_peak_megabytes()
-
-
-def fill_rate(games: int, bytes_a_move: int) -> float:
-    """Moves a second, if a move cost only the filling of that many new bytes by one thread."""
-    return games / seconds_per_call(lambda: np.ones((games, bytes_a_move), np.int8))
 
 
 def browser_milliseconds() -> dict[str, float]:

@@ -11,6 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
+import breakdown
 import features
 import interfaces
 import learning
@@ -57,6 +58,8 @@ def by_game() -> dict[str, Any]:
         "play_out": interfaces.playouts,
         "trained, one game": lambda game: interfaces.trained_bot(game, 1),
         "trained, batched": lambda game: interfaces.trained_bot(game, 4096),
+        "gym.make against trained": lambda game: interfaces.single(game, opponent="trained"),
+        "gym.make_vec against trained": lambda game: interfaces.vector(game, opponent="trained"),
     }
     rates = {name: {game: way(game) for game in se.GAMES} for name, way in ways.items()}
     return rates | {"the match": {"aec_env": interfaces.aec("match")}}
@@ -78,11 +81,6 @@ def by_setting() -> dict[str, Any]:
     for ways, tried in (batched, changes), (singles, tables):
         for name, way in ways.items():  # type: ignore[attr-defined]
             rates[name] = {label: way("sevens", **change) for label, change in tried.items()}
-    rules = se.Rules("sevens")
-    written = se.layout(rules).size + rules.num_actions
-    rates["filling the bytes, one thread"] = {
-        f"{games:,} games": processes.fill_rate(games, written) for games in BATCHES[2:]
-    }
     return rates
 
 
@@ -114,6 +112,7 @@ SECTIONS = {
     "peers": peer_rates,
     "games": by_game,
     "settings": by_setting,
+    "breakdown": breakdown.measure,
     "toolkit": toolkit,
     "costs": costs,
     "learning": learning.measure,

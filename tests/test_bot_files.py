@@ -8,6 +8,7 @@ import os
 import pickle
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import numpy as np
@@ -163,6 +164,15 @@ def test_a_large_batch_gets_the_scores_of_its_games_alone(monkeypatch, cores):
     alone = [bot.scores(row[None])[0] for row in observations]
     assert len(alone) > 2048
     assert np.array_equal(bot.scores(observations), alone)
+
+
+def test_threads_that_ask_about_one_game_each_get_their_own_scores():
+    bot, (observations, _) = se.load_agent(BOT_FILE, BIEQI), positions(BIEQI, games=50)
+    with ThreadPoolExecutor(4) as pool:
+        alone = np.concatenate(list(pool.map(bot.scores, observations[:, None])))
+    assert np.array_equal(alone, bot.scores(observations))
+    with pytest.raises(Exception, match="observations"):
+        bot.scores(observations[:1, :1])
 
 
 class Constant(NetworkAgent):

@@ -12,7 +12,7 @@ from sevens_env.engine.primitives.records import row_pointer
 from sevens_env.engine.primitives.values import Array
 
 Cells = NewType("Cells", Array)
-_ROWS_IN_CACHE = 512
+_ROWS_IN_CACHE, _CACHE_LINE = 512, 64
 
 
 def cells_at(matrix: Array, row: int) -> Cells:
@@ -20,12 +20,18 @@ def cells_at(matrix: Array, row: int) -> Cells:
     return Cells(matrix[row])
 
 
+def _strips(strips: int, games: int, dtype: str) -> Array:
+    """Zeros to be transposed. Strips a power of two apart would fight over one cache line."""
+    per_line = _CACHE_LINE // np.dtype(dtype).itemsize
+    return np.zeros((strips, ((games // per_line + 1) | 1) * per_line), dtype)[:, :games]
+
+
 class _Draft:
     """Rows held back as packed bits and columns. NumPy is slow at writing narrow strips."""
 
     def __init__(self, rows: Array) -> None:
         self.rows = rows
-        self.words = np.zeros((rows.shape[1] // 64 + 2, len(rows)), "<i8")
+        self.words = _strips(rows.shape[1] // 64 + 2, len(rows), "<i8")
         self.counts: dict[int, int] = {}
 
 
@@ -38,7 +44,7 @@ def store(cells: Cells) -> None:
     """Finish writing `blank_cells`."""
     draft, width = cast(_Draft, cells), cast(_Draft, cells).rows.shape[1]
     first = min(draft.counts)
-    counts = np.zeros((width - first, len(draft.rows)), np.int8)
+    counts = _strips(width - first, len(draft.rows), "i1")
     for at, value in draft.counts.items():
         counts[at - first] = value
     for start in range(0, len(draft.rows), _ROWS_IN_CACHE):

@@ -4,6 +4,7 @@ Fused, a record is a pointer into one row. In NumPy it is a selection of rows, w
 read as copies and written through, so that the two behave alike.
 """
 
+import functools
 import inspect
 from collections.abc import Callable
 from typing import Any, ClassVar, TypeVar, cast
@@ -35,12 +36,13 @@ class Record:
         if isinstance(first, np.ndarray):
             # The record starts at another word in each row: index the matrix as one flat array.
             row_step, self._word_step = (stride // words.itemsize for stride in words.strides)
-            self._index = self._row_numbers() * row_step + first * self._word_step
+            self._index = first * self._word_step
+            self._index += self._row_numbers() if row_step == 1 else self._row_numbers() * row_step
             self._columns = words.ravel("K")
 
     def _row_numbers(self) -> Any:
         rows = self._rows
-        return np.arange(*rows.indices(len(self._words))) if isinstance(rows, slice) else rows
+        return _counting(len(self._words))[rows] if isinstance(rows, slice) else rows
 
     def _column(self, offset: int) -> Array:
         if isinstance(self._first, np.ndarray):
@@ -48,10 +50,15 @@ class Record:
         return cast(Array, self._columns[self._first + offset])
 
 
+@functools.lru_cache(4)
+def _counting(size: int) -> Array:
+    return np.arange(size)
+
+
 def _field(offset: int) -> property:
     def read(record: Record) -> Any:
-        value = record._column(offset)[record._index]
-        return value.copy() if isinstance(record._index, slice) else value
+        column, index = record._column(offset), record._index
+        return column[index].copy() if isinstance(index, slice) else column[index]
 
     def write(record: Record, value: Any) -> None:
         record._column(offset)[record._index] = value
@@ -64,7 +71,7 @@ def only(value: Value, condition: int) -> Value:
 
     Use it under ``if some(condition):``, which is what skips the other games when fused.
     """
-    if np.all(condition):
+    if np.count_nonzero(condition) == np.size(condition):
         return value
     chosen = np.flatnonzero(condition)
     if isinstance(value, Record):
