@@ -42,6 +42,7 @@ def measure() -> dict[str, Any]:
     return {
         "4,096 games": engine_calls(4096),
         "262,144 games": engine_calls(262_144),
+        "1,048,576 games": engine_calls(1_048_576),
         "16,384 games, jit=False": engine_calls(16384, jit=False),
         "an empty dict": 1e9 * empty_infos / 4096,
     }

@@ -21,7 +21,7 @@ HOST = "127.0.0.1"
 def warm_up(roster: Roster) -> None:
     """Load the kernels and bots by playing a game, so that no move has to wait for them."""
     page.offers(roster, roster.start.game, roster.start.players)
-    for opponent in ("hard", "perfect"):
+    for opponent in ("hard", "trained", "perfect"):
         table = Table(roster, Choice("bieqi", 2, opponent), np.random.SeedSequence(0))
         while not table.over:
             page.state(table, replay=True)
