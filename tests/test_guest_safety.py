@@ -89,6 +89,27 @@ def test_an_engine_restored_from_read_only_buffers_leaves_them_alone():
     assert frozen == [bytes(buffer) for buffer in buffers]
 
 
+@pytest.mark.parametrize("games", [None, 4])
+def test_so_does_an_environment(games):
+    env, buffers = gym.make_vec("Bieqi-v0", games) if games else gym.make("Bieqi-v0"), []
+    env.reset(seed=0)
+    pickled = pickle.dumps(env, 5, buffer_callback=buffers.append)
+    frozen = [bytes(buffer) for buffer in buffers]
+    before = list(map(bytearray, frozen))
+    restored, passes = pickle.loads(pickled, buffers=frozen), [se.PASS] * 4 if games else se.PASS
+    assert np.array_equal(restored.step(passes)[0], env.step(passes)[0])
+    assert np.array_equal(restored.reset()[0], env.reset()[0])
+    assert frozen == before
+
+
+def test_a_network_whose_act_is_replaced_plays_by_that():
+    bot = se.load_agent("trained", "bieqi")
+    bot.act = lambda observations, masks, rng: np.full(len(masks), se.PASS)
+    envs = gym.make_vec("Bieqi-v0", 50, opponent=bot, seat=1)
+    observations, _ = envs.reset(seed=0)
+    assert not envs.layout.split(observations)["played"].any()
+
+
 def test_copies_play_out_alike_unless_given_new_luck():
     def results(rng):
         copies = se.Engine("sevens", seed=0).take([0] * 200)

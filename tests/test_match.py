@@ -130,6 +130,23 @@ def test_an_opponent_sees_a_joker_game_and_forgets_each_round():
     assert turns_when_fresh == [0] * 12
 
 
+@pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
+def test_a_learner_is_not_charged_for_an_opponents_time_in_another_game(mode):
+    def slow(observation, mask):
+        clock.now += 0.6
+        return int(mask.argmax())
+
+    clock = Clock()
+    arguments = {"rounds": 1, "opponent": slow, "clock": clock, "autoreset_mode": mode}
+    envs = gym.make_vec("SevensMatch-v0", 4, **arguments)
+    (_, infos), bonuses = envs.reset(seed=0), set()
+    for _ in range(60):
+        observations, *_, infos = envs.step(infos["action_mask"].argmax(1))
+        bonuses.update(envs.layout.split(observations)["bonus"][:, 0] @ [100, 1])
+    assert max(bonuses) > 50
+    assert {bonus % 10 for bonus in bonuses} == {0}
+
+
 @every_interface
 def test_a_clock_times_the_bots_and_changes_none_of_their_moves(interface):
     ticks = itertools.count()

@@ -1,5 +1,7 @@
 """Kernels that are shared between threads give the games of one thread."""
 
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -33,6 +35,19 @@ def test_threads_change_nothing_whether_workers_are_awake_or_asleep(alone, threa
 def test_engines_on_several_python_threads_do_not_disturb_each_other(alone):
     with ThreadPoolExecutor(3) as pool:
         assert all(np.array_equal(result, alone) for result in pool.map(play, [2, 3, 4]))
+
+
+def test_a_thread_plays_on_after_the_main_thread_has_ended():
+    code = """
+import threading, gymnasium as gym
+envs = gym.make_vec("sevens_env:Bieqi-v0", 2048, opponent="trained", threads=2)
+def play(infos):
+    for _ in range(100):
+        *_, infos = envs.step(infos["action_mask"].argmax(1))
+    print("finished")
+threading.Thread(target=play, args=envs.reset(seed=0)[1:]).start()
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "finished\n"
 
 
 def test_an_illegal_action_in_a_workers_share_is_found():

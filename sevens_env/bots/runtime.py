@@ -1,5 +1,6 @@
 """Running a bot file's network in onnxruntime."""
 
+import math
 import os
 import threading
 from typing import Any
@@ -12,8 +13,6 @@ from sevens_env.engine.primitives import Array, in_threads
 INPUT, OUTPUT = "observations", "scores"
 # A larger batch runs in pieces, whose activations stay in the processor's cache.
 _ROWS_AT_ONCE = 512
-# With fewer rows than this, waking a thread costs more than it saves.
-_ROWS_PER_THREAD = 256
 
 
 class OnnxNetwork:
@@ -30,18 +29,17 @@ class OnnxNetwork:
 
     def scores(self, observations: Array) -> Array:
         """[N, A] the output for [N, F] int8 observations."""
-        if len(observations) == 1:
+        size = len(observations)
+        if size == 1 and isinstance(observations, np.ndarray):
             return self._for_one_game(observations)
-        threads = min(thread_limit.get(), len(observations) // _ROWS_PER_THREAD)
-        if threads <= 1:
-            return self._in_pieces(observations)
-        return np.concatenate(in_threads(self._in_pieces, np.array_split(observations, threads)))
-
-    def _in_pieces(self, observations: Array) -> Array:
-        if len(observations) <= _ROWS_AT_ONCE:
+        if size <= _ROWS_AT_ONCE:
             return self.run(observations)
-        starts = range(0, len(observations), _ROWS_AT_ONCE)
-        return np.concatenate([self.run(observations[at : at + _ROWS_AT_ONCE]) for at in starts])
+        # The pieces are the same on any number of threads, and so are a network's roundings.
+        pieces = [observations[at : at + _ROWS_AT_ONCE] for at in range(0, size, _ROWS_AT_ONCE)]
+        per_thread = math.ceil(len(pieces) / thread_limit.get())
+        shares = [pieces[at : at + per_thread] for at in range(0, len(pieces), per_thread)]
+        scores = in_threads(lambda share: list(map(self.run, share)), shares)
+        return np.concatenate([piece for share in scores for piece in share])
 
     def _for_one_game(self, observations: Array) -> Array:
         """Through arrays that stay bound to the session, which saves a third of the time."""

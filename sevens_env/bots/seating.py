@@ -203,9 +203,10 @@ class Seating:
         arguments = games.observe(), games.masks(), self._rng
         actions, limit = None, thread_limit.set(games.threads)
         try:
-            if isinstance(agent, NetworkAgent) and not agent.sample:
-                return agent.best(*arguments[:2])
             if (memory := self._memories.get(guest)) is None:
+                # Our own `act` would only check these arrays, and then choose a legal move.
+                if getattr(agent.act, "__func__", None) is NetworkAgent.act and not agent.sample:
+                    return NetworkAgent.best(agent, *arguments[:2])
                 actions = agent.act(*arguments)
             else:
                 slots = indices, games.seat

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import cloudpickle
+import numpy as np
 
 from sevens_env.bots.seating import Lineup
 from sevens_env.engine.batch import Engine
@@ -79,6 +80,10 @@ class TableEnv:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, spec=cloudpickle.loads(state["spec"]))
+        # As for `Engine`: a pickle's arrays may come back read-only.
+        for name, value in state.items():
+            if isinstance(value, np.ndarray):
+                setattr(self, name, np.require(value, requirements="W"))
 
 
 def starts(options: Mapping[str, Any] | None, num_games: int = 1) -> dict[str, Any]:

@@ -10,7 +10,7 @@ import functools
 import os
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from types import FunctionType
 from typing import Any, TypeVar
 
@@ -162,8 +162,7 @@ class Crew:
             return entry(self._slots, 1, games, *arrays)
         with self._busy:
             for worker in range(1, threads):
-                # The pool takes no work once the main thread has ended: the caller then does it.
-                if worker not in self._awake and threading.main_thread().is_alive():
+                if worker not in self._awake:
                     self._wake(worker)
             return entry(self._slots, threads, games, *arrays)
 
@@ -172,7 +171,7 @@ class Crew:
         if not self._serve.signatures:
             self._serve.compile((numba.typeof(self._slots[0]),))
         self._awake.add(worker)
-        _pool().submit(self._work, worker)
+        _start(self._work, worker)
 
     def _work(self, worker: int) -> None:
         self._serve(self._slots[worker])
@@ -181,10 +180,17 @@ class Crew:
 
 def in_threads(function: Callable[[Any], Result], shares: Sequence[Any]) -> list[Result]:
     """``map`` with a thread for each share, the caller's first, for work that frees the GIL."""
-    if not threading.main_thread().is_alive():
-        return list(map(function, shares))
-    others = _pool().map(function, shares[1:])
-    return [function(shares[0]), *others]
+    futures = [None, *(_start(function, share) for share in shares[1:])]
+    started = zip(futures, shares, strict=True)
+    return [function(share) if future is None else future.result() for future, share in started]
+
+
+def _start(function: Callable[[Any], Result], argument: Any) -> Future[Result] | None:
+    """``None`` once the main thread has ended, for the pool then takes no work."""
+    try:
+        return _pool().submit(function, argument)
+    except RuntimeError:
+        return None
 
 
 @functools.cache

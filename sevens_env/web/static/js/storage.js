@@ -49,8 +49,9 @@ export function claim(id) {
     };
     if (!navigator.locks) return hold();
     // After a reload, the page that is closing may take a moment to let go.
+    const reloaded = performance.getEntriesByType("navigation")[0]?.type === "reload";
     navigator.locks
-      .request(`sevens.${id}`, { signal: AbortSignal.timeout(1000) }, hold)
+      .request(`sevens.${id}`, { signal: AbortSignal.timeout(reloaded ? 5000 : 1000) }, hold)
       .catch((error) => (error.name === "SecurityError" ? hold() : resolve(false)));
   });
 }
