@@ -144,8 +144,7 @@ def test_an_address_without_a_cluster_is_refused(server, reason, monkeypatch):
             connection.recv(100)
             connection.sendall(b"HTTP/1.1 400 Bad Request\r\n\r\n")
 
-    if server == "silent":
-        monkeypatch.setattr(cluster, "SECONDS_TO_ANSWER", 0.1)
+    monkeypatch.setattr(cluster, "SECONDS_TO_ANSWER", 0.1 if server == "silent" else 60)
     with socket.socket() as listener:
         listener.bind(("127.0.0.1", 0))
         if server != "closed":

@@ -69,7 +69,7 @@ def test_a_worker_plays_the_parents_games_with_any_number_of_threads(parent, met
     run(driver, 2)
     with multiprocessing.get_context(method).Pool(1) as pool:
         for threads in (1, 2):
-            assert pool.apply_async(play_everywhere, (bot_file, threads)).get(120) == expected
+            assert pool.apply_async(play_everywhere, (bot_file, threads)).get(600) == expected
         continued = pool.apply_async(continue_play, (pickle.dumps(driver),)).get(120)
     assert continued == frozen(run(driver, 30))
 

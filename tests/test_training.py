@@ -153,11 +153,13 @@ def test_a_killed_run_resumes_from_its_last_checkpoint():
     code = f"from sevens_env.training.run import *; train('bieqi', {recipe!r}, 'a')"
     with subprocess.Popen([sys.executable, "-c", code]) as process:
         try:
+            give_up = time.monotonic() + 600
             while (
                 not Path("a/checkpoint.pt").exists()
                 or not folder.read_checkpoint(Path("a"))["steps"]
             ):
                 assert process.poll() is None
+                assert time.monotonic() < give_up
                 time.sleep(0.1)
         finally:
             process.send_signal(signal.SIGKILL)

@@ -211,6 +211,9 @@ def test_hints_and_probabilities(page):
                 expect(card).to_contain_text(words)
                 outlines[kind] = card.evaluate("card => getComputedStyle(card).outlineStyle")
         play(page)
+        if page.get_by_role("button", name="Play again").is_visible():
+            with next_turn(page):
+                page.get_by_role("button", name="Play again").click()
     assert outlines == {"green": "solid", "red": "dashed"}
 
     expect(page.locator(".chance")).to_have_count(0)
@@ -228,12 +231,19 @@ def test_moves_are_shown_one_at_a_time(page):
     page.reload()
     deal(page, "Pai Qi", players=6)
     logged = page.locator("#log li").count()
+    # The page notes its own states, so that a slow test cannot miss one.
+    watch = """moves => {
+        window.states = [];
+        const count = (selector) => document.querySelectorAll(selector).length;
+        const note = () => states.push([count("#log li"), count(moves)]);
+        new MutationObserver(note).observe(document.body, { childList: true, subtree: true });
+    }"""
+    page.evaluate(watch, MOVES)
     with next_turn(page):
         page.locator(MOVES).first.click()
-        page.wait_for_selector("#game[aria-busy=true]")
-        assert page.locator(MOVES).count() == 0
-        assert page.locator("#log li").count() < logged + 6
     expect(page.locator("#log li")).to_have_count(logged + 6)
+    between = {tuple(state) for state in page.evaluate("states") if 0 < state[0] - logged < 6}
+    assert between == {(logged + shown, 0) for shown in range(1, 6)}
 
 
 def test_a_double_click_makes_one_move(page):

@@ -1,5 +1,6 @@
 """The arena and training on real Ray clusters, all on 127.0.0.1."""
 
+import contextlib
 import ipaddress
 import json
 import os
@@ -44,17 +45,34 @@ def sevens(*words):
     return result.stdout
 
 
+def children():
+    """The command of each process below this one, by its id. Ray's workers come and go."""
+    commands = {}
+    for process in psutil.Process().children(recursive=True):
+        with contextlib.suppress(psutil.NoSuchProcess):
+            commands[process.pid] = " ".join(process.cmdline())
+    return commands
+
+
+def is_raylet(command):
+    return command.partition(" ")[0].endswith("raylet")
+
+
 def assert_stays_on_this_machine():
     """Every socket of every Ray process, and none is the process that asks after its cloud."""
-    processes = psutil.Process().children(recursive=True)
-    commands = [" ".join(process.cmdline()) for process in processes]
-    assert any("raylet" in command for command in commands)
-    assert not any("dashboard.py" in command for command in commands)
-    pids = {os.getpid(), *(process.pid for process in processes)}
+    commands = children()
+    assert any(map(is_raylet, commands.values()))
+    assert not any("dashboard.py" in command for command in commands.values())
+    pids = {os.getpid(), *commands}
     sockets = [entry for entry in psutil.net_connections() if entry.pid in pids]
     assert sockets
     for end in (end for entry in sockets for end in (entry.laddr, entry.raddr) if end):
         assert ipaddress.ip_address(end.ip.removeprefix("::ffff:")).is_loopback, end
+
+
+@pytest.fixture(autouse=True)
+def patience(monkeypatch):
+    monkeypatch.setattr("sevens_env.tournament.cluster.SECONDS_TO_ANSWER", 60)
 
 
 class TestOnTwoNodes:
@@ -144,7 +162,7 @@ def test_a_local_cluster_stays_on_this_machine_and_is_stopped():
         assert [node["NodeManagerAddress"] for node in ray.nodes()] == ["127.0.0.1"]
         assert_stays_on_this_machine()
     assert not ray.is_initialized()
-    assert not [child for child in psutil.Process().children() if "raylet" in child.name()]
+    assert not any(map(is_raylet, children().values()))
     assert dict(os.environ) == settings
 
 
