@@ -53,8 +53,7 @@ def observed_hints(rules: Rules, observations: Array, jit: bool = True) -> Hints
     shape = size, NUM_CARDS
     out = Hints(np.zeros(shape, np.bool_), np.zeros(shape, np.int8), np.zeros(shape))
     words = flag_words(rules), layout(rules).words
-    write = _write_hints.fused if jit else _write_hints.numpy
-    write(0, size, *words, observations, np.arange(size), *out)
+    _write_hints.run(size, *words, observations, np.arange(size), *out, jit=jit)
     return out
 
 

@@ -109,8 +109,8 @@ class View:
     def _own_mask(self) -> Array:
         state = flag_words(self.rules), np.zeros((1, row_width(self.rules)), np.int64)
         mask, seat = np.empty((1, self.rules.num_actions), np.int8), np.zeros(1, np.int64)
-        recall.fused(0, 1, *state, layout(self.rules).words, self.observation[None], seat)
-        kernels.masks.fused(0, 1, *state, mask)
+        recall.run(1, *state, layout(self.rules).words, self.observation[None], seat)
+        kernels.masks.run(1, *state, mask)
         return mask.ravel()
 
     @cached_property

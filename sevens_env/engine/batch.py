@@ -100,6 +100,7 @@ class Engine:
         """Run ``kernel(start, stop, flags, rows, *arrays)`` over the batch."""
         if self._threads and self.jit:
             return kernel.share(self.num_games, self._threads, self.flags, self.rows, *arrays)
+        # `Kernel.run`, less a call that one game would pay for several times a move.
         loop = kernel.fused if self.jit else kernel.numpy
         return loop(0, self.num_games, self.flags, self.rows, *arrays) or 0
 

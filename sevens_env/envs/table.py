@@ -64,8 +64,8 @@ class Table(Seating):
     def results(self, indices: Array, seats: Array) -> dict[str, Array]:
         """How these episodes ended, each for one seat, as infos tell it."""
         places, offended = np.empty(len(indices), np.int64), np.empty(len(indices), np.bool_)
-        write = _results.fused if self.games.jit else _results.numpy
-        write(0, len(indices), self.games.rows, indices, seats, places, offended)
+        games = self.games
+        _results.run(len(indices), games.rows, indices, seats, places, offended, jit=games.jit)
         return {"place": places, "illegal_action": offended}
 
     def final_rewards(self) -> Array:

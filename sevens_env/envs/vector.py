@@ -22,8 +22,6 @@ from sevens_env.envs.opponents import DEFAULT_OPPONENT, opponent_lineups
 from sevens_env.envs.rendering.renderer import RENDER_METADATA
 from sevens_env.rules import Rules
 
-_NO_GAMES = np.zeros(0, np.int64)
-
 
 class Endings(NamedTuple):
     """The games that ended in one step."""
@@ -65,7 +63,7 @@ class SevensVectorEnv(TableEnv, VectorEnv[Array, Array, Array]):
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._started = self.closed = False
         # The games whose result has been delivered, and that have not been dealt again.
-        self._waiting = _NO_GAMES
+        self._waiting = np.zeros(0, np.int64)
         self._seats = np.zeros(self.num_envs, np.int64)
         self._opponents = np.full(self.num_envs, "", object)
 

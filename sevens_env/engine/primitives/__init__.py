@@ -21,8 +21,8 @@ from sevens_env.engine.primitives.cells import (
     write_cell,
 )
 from sevens_env.engine.primitives.compiling import Kernel, each, rule
+from sevens_env.engine.primitives.pool import MAX_THREADS, in_threads
 from sevens_env.engine.primitives.records import Record, only, part_reader, row_reader
-from sevens_env.engine.primitives.threads import MAX_THREADS, in_threads
 from sevens_env.engine.primitives.values import (
     Array,
     as_field,

@@ -82,6 +82,10 @@ class Kernel:
         self.numpy.__qualname__ = f"{self.numpy.__name__}_{_DIGEST}"
         return _compile(self.numpy, forceinline=bool(self._compiled_in))
 
+    def run(self, games: int, *arrays: Any, jit: bool = True) -> int:
+        """Run over this many games on the caller's thread, and return the count."""
+        return (self.fused if jit else self.numpy)(0, games, *arrays) or 0
+
     def share(self, games: int, threads: int, *arrays: Any) -> int:
         """Run fused over a large batch, on this many threads, and return the count."""
         key = b""

@@ -9,10 +9,9 @@ Numba's own ``parallel=True`` would kill any process that is forked after its fi
 import functools
 import os
 import threading
-from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Mapping
 from types import FunctionType
-from typing import Any, TypeVar
+from typing import Any
 
 import numba
 import numpy as np
@@ -21,9 +20,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, register_jitable
 
-Result = TypeVar("Result")
+from sevens_env.engine.primitives.pool import MAX_THREADS, start_in_thread
 
-MAX_THREADS = 64
 _PATIENCE = 1000  # looks at an empty slot before a worker sleeps
 # A waiting thread offers its core to any other that wants it, so a busy machine loses nothing.
 _give_way = types.ExternalFunction(
@@ -171,35 +169,14 @@ class Crew:
         if not self._serve.signatures:
             self._serve.compile((numba.typeof(self._slots[0]),))
         self._awake.add(worker)
-        _start(self._work, worker)
+        start_in_thread(self._work, worker)
 
     def _work(self, worker: int) -> None:
         self._serve(self._slots[worker])
         self._awake.discard(worker)
 
 
-def in_threads(function: Callable[[Any], Result], shares: Sequence[Any]) -> list[Result]:
-    """``map`` with a thread for each share, the caller's first, for work that frees the GIL."""
-    futures = [None, *(_start(function, share) for share in shares[1:])]
-    started = zip(futures, shares, strict=True)
-    return [function(share) if future is None else future.result() for future, share in started]
-
-
-def _start(function: Callable[[Any], Result], argument: Any) -> Future[Result] | None:
-    """``None`` once the main thread has ended, for the pool then takes no work."""
-    try:
-        return _pool().submit(function, argument)
-    except RuntimeError:
-        return None
-
-
-@functools.cache
-def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(2 * MAX_THREADS, thread_name_prefix="sevens")
-
-
 crew = functools.cache(Crew)
 if hasattr(os, "register_at_fork"):
     # Threads do not survive a fork.
     os.register_at_fork(after_in_child=crew.cache_clear)
-    os.register_at_fork(after_in_child=_pool.cache_clear)
