@@ -235,7 +235,8 @@ def test_moves_are_shown_one_at_a_time(page):
     watch = """moves => {
         window.states = [];
         const count = (selector) => document.querySelectorAll(selector).length;
-        const note = () => states.push([count("#log li"), count(moves)]);
+        const busy = "#game[aria-busy=true]";
+        const note = () => states.push([count("#log li"), count(moves), count(busy)]);
         new MutationObserver(note).observe(document.body, { childList: true, subtree: true });
     }"""
     page.evaluate(watch, MOVES)
@@ -243,7 +244,7 @@ def test_moves_are_shown_one_at_a_time(page):
         page.locator(MOVES).first.click()
     expect(page.locator("#log li")).to_have_count(logged + 6)
     between = {tuple(state) for state in page.evaluate("states") if 0 < state[0] - logged < 6}
-    assert between == {(logged + shown, 0) for shown in range(1, 6)}
+    assert between == {(logged + shown, 0, 1) for shown in range(1, 6)}
 
 
 def test_a_double_click_makes_one_move(page):

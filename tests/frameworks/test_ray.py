@@ -50,19 +50,19 @@ def children():
     commands = {}
     for process in psutil.Process().children(recursive=True):
         with contextlib.suppress(psutil.NoSuchProcess):
-            commands[process.pid] = " ".join(process.cmdline())
+            commands[process.pid] = process.cmdline()
     return commands
 
 
 def is_raylet(command):
-    return command.partition(" ")[0].endswith("raylet")
+    return bool(command) and "raylet" in os.path.basename(command[0])
 
 
 def assert_stays_on_this_machine():
     """Every socket of every Ray process, and none is the process that asks after its cloud."""
     commands = children()
     assert any(map(is_raylet, commands.values()))
-    assert not any("dashboard.py" in command for command in commands.values())
+    assert not any("dashboard.py" in " ".join(command) for command in commands.values())
     pids = {os.getpid(), *commands}
     sockets = [entry for entry in psutil.net_connections() if entry.pid in pids]
     assert sockets
@@ -70,12 +70,11 @@ def assert_stays_on_this_machine():
         assert ipaddress.ip_address(end.ip.removeprefix("::ffff:")).is_loopback, end
 
 
-@pytest.fixture(autouse=True)
-def patience(monkeypatch):
-    monkeypatch.setattr("sevens_env.tournament.cluster.SECONDS_TO_ANSWER", 60)
-
-
 class TestOnTwoNodes:
+    @pytest.fixture(autouse=True)
+    def patience(self, monkeypatch):
+        monkeypatch.setattr("sevens_env.tournament.cluster.SECONDS_TO_ANSWER", 60)
+
     @pytest.fixture(scope="class")
     @classmethod
     def address(cls):
