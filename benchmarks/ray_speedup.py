@@ -8,7 +8,7 @@ from typing import Any
 from ray.cluster_utils import Cluster
 
 import sevens_env as se
-from sevens_env.bots.search import SearchAgent
+from sevens_env.play.search import SearchAgent
 from sevens_env.tournament.cluster import connected, on_loopback
 
 

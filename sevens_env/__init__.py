@@ -3,7 +3,8 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from sevens_env.cards import PASS, action_name, card, card_name
+from sevens_env.actions import action_name
+from sevens_env.cards import PASS, card, card_name
 from sevens_env.registration import register
 from sevens_env.rules import GAMES, Rules
 
@@ -21,7 +22,7 @@ _HOMES = {
     "RecordError": "analysis.records",
     "RecordWriter": "analysis.records",
     "Recipe": "training.recipe",
-    "SearchAgent": "bots.search",
+    "SearchAgent": "play.search",
     "View": "analysis.views",
     "action_values": "analysis.solver",
     "aec_env": "envs.multi_agent",
@@ -30,11 +31,11 @@ _HOMES = {
     "decode": "analysis.views",
     "export": "training.export",
     "hints": "analysis.hints",
-    "layout": "engine.layout",
+    "layout": "engine.observation.schema",
     "load_agent": "bots.loading",
     "make_sb3_env": "envs.sb3",
     "parallel_env": "envs.multi_agent",
-    "play_out": "bots.playouts",
+    "play_out": "play.playouts",
     "read_records": "analysis.records",
     "solve": "analysis.solver",
     "train": "training.run",
@@ -54,16 +55,16 @@ if TYPE_CHECKING:
     from sevens_env.bots.agent import AgentError as AgentError
     from sevens_env.bots.card_bots import bot as bot
     from sevens_env.bots.loading import load_agent as load_agent
-    from sevens_env.bots.playouts import play_out as play_out
-    from sevens_env.bots.search import SearchAgent as SearchAgent
     from sevens_env.engine.batch import Engine as Engine
     from sevens_env.engine.batch import IllegalActionError as IllegalActionError
-    from sevens_env.engine.layout import layout as layout
+    from sevens_env.engine.observation.schema import layout as layout
     from sevens_env.envs.common import IllegalActionWarning as IllegalActionWarning
     from sevens_env.envs.multi_agent import aec_env as aec_env
     from sevens_env.envs.multi_agent import parallel_env as parallel_env
     from sevens_env.envs.sb3 import make_sb3_env as make_sb3_env
     from sevens_env.envs.wrappers import ArmActions as ArmActions
+    from sevens_env.play.playouts import play_out as play_out
+    from sevens_env.play.search import SearchAgent as SearchAgent
     from sevens_env.tournament.api import arena as arena
     from sevens_env.training.export import export as export
     from sevens_env.training.recipe import Recipe as Recipe

@@ -2,10 +2,7 @@
 
 from collections.abc import Iterable
 from numbers import Integral
-from typing import TYPE_CHECKING, TypeAlias
-
-if TYPE_CHECKING:
-    from sevens_env.rules import Rules
+from typing import TypeAlias
 
 Cards: TypeAlias = int
 """A set of cards: bit ``c`` is set when card ``c`` is in it."""
@@ -97,18 +94,3 @@ def card(name: str | int) -> int:
         f"{name!r:.60} is not a card. Give a suit (♠♥♦♣ or SHDC) and a rank (A, 2-10 or T, J, Q, K)"
         " as in '6S', or 'Joker', or an id from 0 to 52."
     )
-
-
-def action_name(action: int, rules: "Rules") -> str:
-    """An action in words: ``♠6``, ``pass``, ``♥4 with the Joker`` or ``discard ♣K``."""
-    if not is_whole_number(action) or not 0 <= action < rules.num_actions:
-        raise ValueError(
-            f"{action!r} is not an action of {rules.game}:"
-            f" actions are whole numbers from 0 to {rules.num_actions - 1}."
-        )
-    if action == PASS:
-        return "pass"
-    if action < PASS:
-        return card_name(action)
-    name = card_name(action - SPECIAL)
-    return f"discard {name}" if rules.preset.discards else f"{name} with the Joker"

@@ -11,8 +11,8 @@ import typer
 
 import sevens_env as se
 from sevens_env.analysis.hints import observed_hints
+from sevens_env.backend import Array
 from sevens_env.bots.agent import Agent
-from sevens_env.engine.primitives import Array
 from sevens_env.tournament.duplicate import dealt, from_every_seat, spans
 from sevens_env.tournament.intervals import estimate
 

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from sevens_env.actions import action_name
 from sevens_env.analysis import solver
 from sevens_env.analysis.hints import hints
 from sevens_env.analysis.solver import RESULTS, Duel
-from sevens_env.cards import PASS, action_name
+from sevens_env.cards import PASS
 from sevens_env.engine.batch import Engine
 from sevens_env.engine.state import game_at
 

@@ -4,12 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sevens_env.cards import DECK, NUM_CARDS, Cards
-from sevens_env.engine.arms import next_beyond, opens
-from sevens_env.engine.batch import Engine
-from sevens_env.engine.bitsets import lowest_index
-from sevens_env.engine.layout import ABSENT, Offsets, layout, offsets_at
-from sevens_env.engine.primitives import (
+from sevens_env.backend import (
     Array,
     Cells,
     Kernel,
@@ -22,6 +17,11 @@ from sevens_env.engine.primitives import (
     some,
     where,
 )
+from sevens_env.cards import DECK, NUM_CARDS, Cards
+from sevens_env.engine.batch import Engine
+from sevens_env.engine.bitsets import lowest_index
+from sevens_env.engine.observation.schema import ABSENT, Offsets, layout, offsets_at
+from sevens_env.engine.rules.board import next_beyond, opens
 from sevens_env.engine.state import Flags, flag_words, flags_at
 from sevens_env.rules import Rules
 

@@ -5,12 +5,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sevens_env.analysis.record_format import GameRecord
-from sevens_env.analysis.replay import replay
+from sevens_env.actions import action_name
+from sevens_env.analysis.records.format import GameRecord
+from sevens_env.analysis.records.replaying import replay
 from sevens_env.analysis.solver import RESULTS, action_values, solvable
-from sevens_env.cards import PASS, action_name
+from sevens_env.backend import Array
+from sevens_env.cards import PASS
 from sevens_env.engine.batch import Engine
-from sevens_env.engine.primitives import Array
 from sevens_env.rules import Rules
 
 
@@ -52,7 +53,7 @@ class Judgement(NamedTuple):
 def judge(games: Engine, actions: ArrayLike) -> Judgement:
     """Judge the actions that ``games.step`` is about to get. A finished game has no mistake."""
     values = action_values(games)
-    moves = np.where(games.done, PASS, games.vet(actions))
+    moves = np.where(games.done, PASS, games.checked_moves(actions))
     before, after = values.max(axis=1), values[np.arange(games.num_games), moves]
     return Judgement(before.astype(np.int64), after.astype(np.int64), values == before[:, None])
 

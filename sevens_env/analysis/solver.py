@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sevens_env.backend import Array, Kernel, count, each, rule, some, where
 from sevens_env.cards import DECK, PASS, Cards
-from sevens_env.engine.arms import ARM_CARDS, outward
 from sevens_env.engine.batch import Engine
 from sevens_env.engine.bitsets import lowest_index
-from sevens_env.engine.primitives import Array, Kernel, count, each, rule, some, where
-from sevens_env.engine.scoring import reward
+from sevens_env.engine.rules.board import ARM_CARDS, outward
+from sevens_env.engine.rules.scoring import reward
 from sevens_env.engine.state import Flags, Game, flags_at, game_at, player_at
 from sevens_env.rules import Rules
 

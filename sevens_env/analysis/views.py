@@ -6,14 +6,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sevens_env.actions import action_name
 from sevens_env.analysis.card_sets import Card, CardSet
 from sevens_env.analysis.hints import observed_hints
-from sevens_env.cards import DECK, JOKER, NUM_CARDS, PASS, SPECIAL, action_name, card_name
+from sevens_env.backend import Array
+from sevens_env.cards import DECK, JOKER, NUM_CARDS, PASS, SPECIAL, card_name
 from sevens_env.engine import kernels
-from sevens_env.engine.arms import ARM_OF
-from sevens_env.engine.layout import layout
-from sevens_env.engine.primitives import Array
-from sevens_env.engine.recall import checked_observations, recall
+from sevens_env.engine.observation.reading import checked_observations, recall
+from sevens_env.engine.observation.schema import layout
+from sevens_env.engine.rules.board import ARM_OF
 from sevens_env.engine.state import flag_words, row_width
 from sevens_env.rules import Rules, as_rules
 

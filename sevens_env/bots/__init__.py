@@ -1,1 +1,1 @@
-"""Agents: what one is, the ones that ship, how to name them, and how they take their seats."""
+"""Agents: what one is, the ones that ship, and how to name them."""

@@ -5,10 +5,10 @@ from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
+from sevens_env.backend import Array
 from sevens_env.cards import PASS, is_whole_number
 from sevens_env.engine.batch import Engine
 from sevens_env.engine.match_views import round_part
-from sevens_env.engine.primitives import Array
 from sevens_env.rules import Rules
 
 

@@ -7,9 +7,9 @@ which is the one that strands no other card of theirs.
 
 import numpy as np
 
+from sevens_env.backend import Array
 from sevens_env.cards import NUM_CARDS, rank_of
-from sevens_env.engine.arms import ARM_OF, ARMS
-from sevens_env.engine.primitives import Array
+from sevens_env.engine.rules.board import ARM_OF, ARMS
 
 ARM_PASS = len(ARMS)
 NUM_ARM_ACTIONS = ARM_PASS + 1

@@ -6,13 +6,13 @@ from typing import TypeAlias
 
 import numpy as np
 
+from sevens_env.actions import action_id
 from sevens_env.analysis.card_sets import CARDS
 from sevens_env.analysis.views import View
+from sevens_env.backend import Array
 from sevens_env.bots.agent import checked_batch
 from sevens_env.cards import JOKER, PASS
-from sevens_env.engine.action_names import action_id
-from sevens_env.engine.layout import layout
-from sevens_env.engine.primitives import Array
+from sevens_env.engine.observation.schema import layout
 from sevens_env.rules import Rules
 
 Choice: TypeAlias = Callable[[View, np.random.Generator], int | str]

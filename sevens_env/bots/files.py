@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from sevens_env.backend import Array
 from sevens_env.bots.network import NetworkAgent
 from sevens_env.bots.runtime import INPUT, OUTPUT, OnnxNetwork
-from sevens_env.engine.layout import OBSERVATION_VERSION, layout
-from sevens_env.engine.primitives import Array
+from sevens_env.engine.observation.schema import OBSERVATION_VERSION, layout
 from sevens_env.rules import Rules
 from sevens_env.support import printable
 

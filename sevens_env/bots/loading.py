@@ -98,7 +98,7 @@ def _built_in(name: str, rules: Rules, sample: bool) -> Agent:
 
         return PerfectAgent(rules)
     if name == "search":
-        from sevens_env.bots.search import SearchAgent
+        from sevens_env.play.search import SearchAgent
 
         return SearchAgent(rules)
     return RuleBot(name, rules)

@@ -4,9 +4,9 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
+from sevens_env.backend import Array, Kernel
 from sevens_env.bots.agent import checked_batch
-from sevens_env.engine.layout import layout
-from sevens_env.engine.primitives import Array, Kernel
+from sevens_env.engine.observation.schema import layout
 from sevens_env.rules import Rules
 
 _LIMIT = np.float32(1e30)

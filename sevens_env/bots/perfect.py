@@ -14,11 +14,7 @@ from sevens_env.analysis.solver import (
     survey,
     value,
 )
-from sevens_env.bots.agent import checked_batch
-from sevens_env.cards import DECK
-from sevens_env.engine.chance import branch, random_keys
-from sevens_env.engine.layout import layout, offsets_at
-from sevens_env.engine.primitives import (
+from sevens_env.backend import (
     Array,
     Kernel,
     cells_at,
@@ -27,6 +23,10 @@ from sevens_env.engine.primitives import (
     read_cell,
     rule,
 )
+from sevens_env.bots.agent import checked_batch
+from sevens_env.cards import DECK
+from sevens_env.engine.chance import branch, random_keys
+from sevens_env.engine.observation.schema import layout, offsets_at
 from sevens_env.rules import Rules
 
 # These rules only ever run fused, one game at a time, so they may branch on its data.

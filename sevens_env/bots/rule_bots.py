@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from sevens_env.backend import Array, Kernel, cells_at, each, rule
 from sevens_env.bots import strategies
 from sevens_env.bots.agent import checked_batch
 from sevens_env.bots.knowledge import known_in_game, known_in_observation
 from sevens_env.engine.batch import Engine
 from sevens_env.engine.chance import MOVES, branch, random_keys
-from sevens_env.engine.layout import layout, offsets_at
-from sevens_env.engine.primitives import Array, Kernel, cells_at, each, rule
+from sevens_env.engine.observation.schema import layout, offsets_at
 from sevens_env.engine.state import Flags, Game, flag_words, flags_at, game_at
 from sevens_env.rules import Rules
 
@@ -23,7 +23,7 @@ RULE_BOTS = {
 @rule
 def choose_in_game(rules: Flags, game: Game, bot: int) -> int:
     """A rule bot's action for the mover, with the game's own randomness."""
-    bits = branch(game.key ^ game.luck, MOVES + game.moves)
+    bits = branch(game.key ^ game.choice_key, MOVES + game.moves)
     return strategies.choose(rules, bot, known_in_game(rules, game), bits)
 
 

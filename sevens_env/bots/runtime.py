@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from sevens_env.backend import Array, in_threads
 from sevens_env.engine.limits import thread_limit
-from sevens_env.engine.primitives import Array, in_threads
 
 INPUT, OUTPUT = "observations", "scores"
 # A larger batch runs in pieces, whose activations stay in the processor's cache.

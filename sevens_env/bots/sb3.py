@@ -4,8 +4,8 @@ import os
 from types import SimpleNamespace
 from typing import Any
 
+from sevens_env.backend import Array
 from sevens_env.bots.network import NetworkAgent
-from sevens_env.engine.primitives import Array
 from sevens_env.rules import Rules
 from sevens_env.support import printable, require_extra
 

@@ -1,12 +1,12 @@
 """How the four rule bots choose. They are fixed yardsticks: a change here is a new version."""
 
+from sevens_env.backend import count, rule, some, where
 from sevens_env.bots.knowledge import Knowledge
 from sevens_env.cards import DECK, NUM_CARDS, PASS, SPECIAL, THE_JOKER, Cards
-from sevens_env.engine.arms import BEYOND, opens
 from sevens_env.engine.bitsets import lowest_index, nth_of_few, pips
 from sevens_env.engine.chance import below
-from sevens_env.engine.legal import PASSING, Moves
-from sevens_env.engine.primitives import count, rule, some, where
+from sevens_env.engine.rules.board import BEYOND, opens
+from sevens_env.engine.rules.legal import PASSING, Moves
 from sevens_env.engine.state import Flags
 
 RANDOM, EASY, MEDIUM, HARD = 1, 2, 3, 4

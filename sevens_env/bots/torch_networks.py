@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from sevens_env.backend import Array
 from sevens_env.bots.arm_actions import ARM_OF_ACTION, NUM_ARM_ACTIONS
 from sevens_env.cards import NUM_CARDS, SPECIAL
-from sevens_env.engine.arms import BEYOND
-from sevens_env.engine.layout import layout
-from sevens_env.engine.primitives import Array
+from sevens_env.engine.observation.schema import layout
+from sevens_env.engine.rules.board import BEYOND
 from sevens_env.rules import Rules
 from sevens_env.support import require_extra
 

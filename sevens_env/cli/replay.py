@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sevens_env.cards import action_name
+from sevens_env.actions import action_name
 from sevens_env.support import printable
 
 if TYPE_CHECKING:

@@ -7,18 +7,23 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sevens_env.cards import action_name
+from sevens_env.actions import action_name
+from sevens_env.backend import MAX_THREADS, Array, Kernel, as_field
+from sevens_env.backend.outputs import Outputs
 from sevens_env.engine import kernels
 from sevens_env.engine.chance import random_keys
-from sevens_env.engine.given_deals import Deal, check_deal, read_deals, store_deals
-from sevens_env.engine.layout import layout
 from sevens_env.engine.limits import checked_count as checked_count
 from sevens_env.engine.limits import checked_threads
-from sevens_env.engine.outputs import Outputs
-from sevens_env.engine.positions import Position, check_position, read_position, store_positions
-from sevens_env.engine.primitives import MAX_THREADS, Array, Kernel, as_field
-from sevens_env.engine.recall import checked_observations, recall
-from sevens_env.engine.resampling import deal_hidden_cards
+from sevens_env.engine.observation.reading import checked_observations, recall
+from sevens_env.engine.observation.schema import layout
+from sevens_env.engine.positions.deals import Deal, check_deal, read_deals, store_deals
+from sevens_env.engine.positions.dicts import (
+    Position,
+    check_position,
+    read_position,
+    store_positions,
+)
+from sevens_env.engine.positions.resampling import deal_hidden_cards
 from sevens_env.engine.seeds import Seed, seed_sequence, streams
 from sevens_env.engine.state import (
     EVERY_ROW,
@@ -165,9 +170,9 @@ class Engine:
 
         If any action is illegal, this raises `IllegalActionError` and no game changes.
         """
-        self.run(kernels.apply, self.vet(actions))
+        self.run(kernels.apply, self.checked_moves(actions))
 
-    def vet(self, actions: ArrayLike, forfeit: bool = False) -> Array:
+    def checked_moves(self, actions: ArrayLike, forfeit: bool = False) -> Array:
         """Check actions, and return them as the moves that `kernels.apply` takes.
 
         With `forfeit`, an action that is within range but illegal becomes `kernels.ILLEGAL`.
@@ -183,7 +188,7 @@ class Engine:
         moves = np.empty(self.num_games, np.int64)
         # np.require would do, but takes longer than a small batch's whole step.
         words = given.astype(np.int64, order="C", copy=not given.flags.carray)
-        if self.run(kernels.vet, words, moves):
+        if self.run(kernels.check_actions, words, moves):
             refused = moves == kernels.ILLEGAL
             if forfeit:
                 refused &= (given < 0) | (given >= self.num_actions)

@@ -1,7 +1,7 @@
 """Sets of cards, or of seats, as bits."""
 
+from sevens_env.backend import count, rule, some
 from sevens_env.cards import Cards, of_ranks
-from sevens_env.engine.primitives import count, rule, some
 
 # The cards whose rank has each of its four binary digits set.
 _ONES, _TWOS, _FOURS, _EIGHTS = (

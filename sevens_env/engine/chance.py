@@ -5,8 +5,8 @@ Nothing depends on the order in which games are run, and copying a game copies i
 
 import numpy as np
 
+from sevens_env.backend import Array, count, rule, signed, some, unsigned, where
 from sevens_env.cards import Cards
-from sevens_env.engine.primitives import Array, count, rule, signed, some, unsigned, where
 
 # The branches of a deal's key. Each move then takes the branch MOVES + its number.
 HANDS, FIRST_DEALT, REDEAL, LEARNER, LINEUP = range(5)

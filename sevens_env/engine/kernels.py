@@ -1,10 +1,6 @@
 """The loops over a batch. Each takes the span of games, the flag words and the rows of state."""
 
-from sevens_env.engine.dealing import next_deal
-from sevens_env.engine.layout import offsets_at
-from sevens_env.engine.legal import allows, legal_moves, write_mask
-from sevens_env.engine.observation import write_hidden_cards, write_observation
-from sevens_env.engine.primitives import (
+from sevens_env.backend import (
     Array,
     Kernel,
     blank_cells,
@@ -17,11 +13,15 @@ from sevens_env.engine.primitives import (
     total,
     where,
 )
-from sevens_env.engine.scoring import forfeit, reward
+from sevens_env.engine.observation.schema import offsets_at
+from sevens_env.engine.observation.writing import write_hidden_cards, write_observation
+from sevens_env.engine.rules.dealing import next_deal
+from sevens_env.engine.rules.legal import allows, legal_moves, write_mask
+from sevens_env.engine.rules.scoring import forfeit, reward
+from sevens_env.engine.rules.step import step
 from sevens_env.engine.state import Flags, Game, flags_at, game_at
-from sevens_env.engine.step import step
 
-# What `vet` puts in place of an action that cannot be played.
+# What `check_actions` puts in place of an action that cannot be played.
 NO_MOVE, ILLEGAL = -1, -2
 # Whose view to write, in place of a seat.
 MOVER, LEARNER = -1, -2
@@ -36,8 +36,8 @@ def chosen_seat(game: Game, seat: int) -> int:
 
 
 @rule
-def apply_vetted(rules: Flags, game: Game, move: int) -> None:
-    """Make a move that came from `vet`. An illegal one forfeits the game."""
+def apply_checked(rules: Flags, game: Game, move: int) -> None:
+    """Make a move that came from `check_actions`. An illegal one forfeits the game."""
     if some(move >= 0):
         step(rules, only(game, move >= 0), only(move, move >= 0))
     if some(move == ILLEGAL):
@@ -54,7 +54,9 @@ def deal(start: int, stop: int, flags: Array, rows: Array, selected: Array, give
 
 
 @Kernel.tailored
-def vet(start: int, stop: int, flags: Array, rows: Array, actions: Array, moves: Array) -> int:
+def check_actions(
+    start: int, stop: int, flags: Array, rows: Array, actions: Array, moves: Array
+) -> int:
     """Turn actions into moves that are safe to apply, and count the illegal ones."""
     rules, illegal = flags_at(flags, 0), 0
     for i in each(start, stop):
@@ -68,10 +70,10 @@ def vet(start: int, stop: int, flags: Array, rows: Array, actions: Array, moves:
 
 @Kernel.tailored
 def apply(start: int, stop: int, flags: Array, rows: Array, moves: Array) -> None:
-    """Make the moves that came from `vet`."""
+    """Make the moves that came from `check_actions`."""
     rules = flags_at(flags, 0)
     for i in each(start, stop):
-        apply_vetted(rules, game_at(rows, i), moves[i])
+        apply_checked(rules, game_at(rows, i), moves[i])
 
 
 @Kernel

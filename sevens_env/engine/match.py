@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sevens_env.engine.layout import ABSENT, Layout, Offsets, Part, layout
-from sevens_env.engine.primitives import Array, as_field
-from sevens_env.engine.scoring import place_reward
+from sevens_env.backend import Array, as_field
+from sevens_env.engine.observation.schema import ABSENT, Layout, Offsets, Part, layout
+from sevens_env.engine.rules.scoring import place_reward
 from sevens_env.rules import GAMES, Rules, as_rules
 
 MATCH, ROUND_GAME = "match", "joker"

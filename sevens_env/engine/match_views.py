@@ -1,8 +1,8 @@
 """Letting whatever reads a round's observations read a match's too."""
 
-from sevens_env.engine.layout import layout
+from sevens_env.backend import Array
 from sevens_env.engine.match import ROUND_GAME, match_layout
-from sevens_env.engine.primitives import Array
+from sevens_env.engine.observation.schema import layout
 from sevens_env.rules import Rules
 
 

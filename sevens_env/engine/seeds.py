@@ -5,9 +5,9 @@ from typing import Any, TypeAlias, cast
 
 import numpy as np
 
+from sevens_env.backend import Array, as_field
 from sevens_env.cards import is_whole_number
 from sevens_env.engine.chance import branch
-from sevens_env.engine.primitives import Array, as_field
 
 Seed: TypeAlias = int | np.random.SeedSequence | None
 """``None`` takes fresh entropy. A `SeedSequence` with a spawn key never meets a plain seed."""

@@ -4,8 +4,8 @@ import functools
 
 import numpy as np
 
+from sevens_env.backend import Array, Record, part_reader, row_reader
 from sevens_env.cards import NUM_CARDS, Cards
-from sevens_env.engine.primitives import Array, Record, part_reader, row_reader
 from sevens_env.rules import Rules
 
 UNLIMITED = 1 << 30
@@ -41,7 +41,7 @@ class Game(Record):
     pass_run: int
     moves: int
     key: int  # all of this deal's randomness branches from it
-    luck: int  # mixed into the key for agents' choices, so that copies of a game can differ
+    choice_key: int  # mixed into the key for agents' choices, so that copies of a game can differ
     learner: int  # the seat from which the lineup is counted
     lineup: int  # which lineup of agents sits at this game
     laid: Cards  # the part of the table that came from eliminated hands

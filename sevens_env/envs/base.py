@@ -7,13 +7,13 @@ from typing import Any
 import cloudpickle
 import numpy as np
 
-from sevens_env.bots.seating import Lineup
 from sevens_env.engine.batch import Engine
 from sevens_env.engine.match import MATCH, rules_and_match_options
 from sevens_env.envs.common import IllegalActions, observation_box
-from sevens_env.envs.match import MatchTable
 from sevens_env.envs.rendering.renderer import Renderer
-from sevens_env.envs.table import Table
+from sevens_env.play.match import MatchTable
+from sevens_env.play.seating import Lineup
+from sevens_env.play.table import Table
 from sevens_env.rules import Rules
 
 

@@ -8,9 +8,9 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv, ParallelEnv
 
+from sevens_env.backend import Array
 from sevens_env.bots.loading import AgentSpec
 from sevens_env.cards import PASS
-from sevens_env.engine.primitives import Array
 from sevens_env.engine.state import SEAT_WORD
 from sevens_env.envs.common import checked_action, observation_box
 from sevens_env.envs.one_game import OneGameEnv

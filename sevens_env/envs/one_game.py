@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from sevens_env.bots.seating import Lineup
-from sevens_env.bots.turns import DEAL, NOBODY
 from sevens_env.engine import kernels
 from sevens_env.envs.base import TableEnv, starts
 from sevens_env.envs.common import checked_action
+from sevens_env.play.seating import Lineup
+from sevens_env.play.turns import DEAL, NOBODY
 from sevens_env.rules import Rules
 
 _INTEGERS = (int, np.int64)

@@ -8,7 +8,7 @@ import gymnasium
 import numpy as np
 from gymnasium.vector import AutoresetMode
 
-from sevens_env.engine.primitives import Array
+from sevens_env.backend import Array
 from sevens_env.envs.vector import Endings, SevensVectorEnv
 from sevens_env.rules import Rules
 from sevens_env.support import require_extra

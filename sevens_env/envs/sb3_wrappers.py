@@ -7,8 +7,8 @@ from gymnasium import spaces
 from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
+from sevens_env.backend import Array
 from sevens_env.bots.arm_actions import NUM_ARM_ACTIONS, arm_masks
-from sevens_env.engine.primitives import Array
 from sevens_env.envs.sb3 import SevensVecEnv
 from sevens_env.envs.wrappers import REPLACED, ArmTranslator, with_arm_masks
 

@@ -5,9 +5,9 @@ from typing import Any
 import gymnasium
 from gymnasium import spaces
 
+from sevens_env.backend import Array
 from sevens_env.bots.loading import AgentSpec
 from sevens_env.engine import kernels
-from sevens_env.engine.primitives import Array
 from sevens_env.engine.state import LEARNER_WORD, LINEUP_WORD
 from sevens_env.envs.common import observation_box
 from sevens_env.envs.one_game import OneGameEnv

@@ -10,16 +10,16 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike
 
+from sevens_env.backend import Array
 from sevens_env.bots.loading import AgentSpec
-from sevens_env.bots.turns import DEAL, SKIP
 from sevens_env.cards import PASS, is_whole_number
 from sevens_env.engine import kernels
-from sevens_env.engine.primitives import Array
 from sevens_env.engine.state import LEARNER_WORD, LINEUP_WORD
 from sevens_env.envs.base import TableEnv, starts
 from sevens_env.envs.common import observation_box
 from sevens_env.envs.opponents import DEFAULT_OPPONENT, opponent_lineups
 from sevens_env.envs.rendering.renderer import RENDER_METADATA
+from sevens_env.play.turns import DEAL, SKIP
 from sevens_env.rules import Rules
 
 
@@ -123,7 +123,7 @@ class SevensVectorEnv(TableEnv, VectorEnv[Array, Array, Array]):
                 "Some games are not in play: call reset(), with options={'reset_mask': terminated}"
                 " to deal only those that ended."
             )
-        moves = self.games.vet(actions, self._illegal.forfeit)
+        moves = self.games.checked_moves(actions, self._illegal.forfeit)
         if self.autoreset_mode is AutoresetMode.SAME_STEP:
             with self.seating.all_or_nothing():
                 self.seating.play(moves)

@@ -10,9 +10,9 @@ from gymnasium.utils import RecordConstructorArgs
 from gymnasium.vector import AutoresetMode, VectorEnv, VectorWrapper
 from gymnasium.vector.utils import batch_space
 
+from sevens_env.backend import Array
 from sevens_env.bots.arm_actions import NUM_ARM_ACTIONS, UNPLAYABLE, arm_masks, moves_for
 from sevens_env.cards import PASS, SPECIAL
-from sevens_env.engine.primitives import Array
 
 REPLACED = "replaced_action"
 """The key in ``info`` that is true where a random legal move was made for the learner."""

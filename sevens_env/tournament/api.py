@@ -11,17 +11,17 @@ import numpy as np
 from rich.console import Console
 from rich.progress import Progress
 
-from sevens_env.analysis.record_writer import RecordWriter
+from sevens_env.analysis.records.writer import RecordWriter
+from sevens_env.backend import Array
 from sevens_env.bots.agent import Agent
 from sevens_env.bots.files import FileAgent
 from sevens_env.bots.loading import AgentSpec
 from sevens_env.bots.network import NetworkAgent
 from sevens_env.bots.perfect import PerfectAgent
 from sevens_env.bots.rule_bots import RuleBot
-from sevens_env.bots.search import SearchAgent
 from sevens_env.engine import match
 from sevens_env.engine.limits import checked_count, checked_threads
-from sevens_env.engine.primitives import Array
+from sevens_env.play.search import SearchAgent
 from sevens_env.rules import Rules
 from sevens_env.tournament.duplicate import CHUNK, MAX_DEALS, MAX_SEED, spans
 from sevens_env.tournament.entrants import Entrant, load_entrants

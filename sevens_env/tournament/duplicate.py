@@ -7,9 +7,9 @@ import numpy as np
 
 from sevens_env.bots.agent import Agent
 from sevens_env.bots.loading import AgentSpec, load_agent
-from sevens_env.bots.seating import Lineup, Seating
 from sevens_env.engine.batch import Engine
 from sevens_env.engine.limits import checked_count
+from sevens_env.play.seating import Lineup, Seating
 from sevens_env.rules import Rules, as_rules
 from sevens_env.tournament.intervals import Estimate, estimate, reward_limits
 

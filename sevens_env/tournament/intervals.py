@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sevens_env.engine.primitives import Array
+from sevens_env.backend import Array
 from sevens_env.rules import Rules
 
 TAILS = 0.025, 0.975

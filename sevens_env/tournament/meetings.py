@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sevens_env.analysis.record_writer import game_records, record_line
+from sevens_env.analysis.records.writer import game_records, record_line
+from sevens_env.backend import Array
 from sevens_env.bots.agent import Agent, AgentError
 from sevens_env.bots.rule_bots import RuleBot
 from sevens_env.engine import match
 from sevens_env.engine.batch import Engine
-from sevens_env.engine.primitives import Array
 from sevens_env.envs.rendering import render_text
 from sevens_env.rules import Rules
 from sevens_env.tournament.duplicate import dealt, from_every_seat

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from sevens_env.engine.primitives import Array
+from sevens_env.backend import Array
 from sevens_env.rules import Rules
 from sevens_env.tournament.intervals import TAILS, Estimate, reward_limits
 

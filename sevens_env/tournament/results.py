@@ -5,7 +5,7 @@ import os
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
-from sevens_env.engine.primitives import Array
+from sevens_env.backend import Array
 
 File = str | os.PathLike[str]
 

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from sevens_env.analysis.solver import duel_in, move_value, solvable, survey, value
+from sevens_env.backend import Array, Kernel, each
 from sevens_env.cards import DECK, PASS
 from sevens_env.engine.batch import Engine
-from sevens_env.engine.legal import legal_moves
-from sevens_env.engine.primitives import Array, Kernel, each
+from sevens_env.engine.rules.legal import legal_moves
+from sevens_env.engine.rules.step import step
 from sevens_env.engine.state import flag_words, flags_at, game_at, row_width
-from sevens_env.engine.step import step
 
 _MOVES, _VOLUNTARY_PASSES, _MISTAKES, _GRAVITY, _GRAVEST_MOVE = range(5)
 _WIDEST_MARGIN = 64

@@ -12,10 +12,10 @@ from sevens_env import __version__
 from sevens_env.analysis.mistakes import Mistake, judge
 from sevens_env.analysis.solver import solvable
 from sevens_env.analysis.typed_positions import format_position
+from sevens_env.backend import Array
 from sevens_env.bots.rule_bots import RuleBot
-from sevens_env.engine.layout import OBSERVATION_VERSION
 from sevens_env.engine.match import MATCH
-from sevens_env.engine.primitives import Array
+from sevens_env.engine.observation.schema import OBSERVATION_VERSION
 from sevens_env.rules import Rules
 from sevens_env.tournament.duplicate import DEALS_VERSION, dealt
 from sevens_env.tournament.entrants import Entrant

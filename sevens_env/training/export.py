@@ -10,12 +10,12 @@ from unittest import mock
 
 import numpy as np
 
+from sevens_env.backend import Array
 from sevens_env.bots.files import METADATA_KEY, FileAgent, metadata_text
 from sevens_env.bots.rule_bots import RuleBot
 from sevens_env.bots.runtime import INPUT, OUTPUT
 from sevens_env.cards import is_whole_number
 from sevens_env.engine.batch import Engine
-from sevens_env.engine.primitives import Array
 from sevens_env.rules import Rules, as_rules
 from sevens_env.support import atomic_path, require_extra, user_path
 

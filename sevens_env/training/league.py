@@ -5,11 +5,11 @@ import copy
 import numpy as np
 import torch
 
+from sevens_env.backend import Array
 from sevens_env.bots.agent import Agent
 from sevens_env.bots.network import NetworkAgent
-from sevens_env.bots.seating import Lineup, Seating
 from sevens_env.engine.batch import Engine
-from sevens_env.engine.primitives import Array
+from sevens_env.play.seating import Lineup, Seating
 from sevens_env.rules import Rules
 from sevens_env.training.networks import Actor
 from sevens_env.training.recipe import Recipe

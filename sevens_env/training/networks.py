@@ -10,12 +10,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from sevens_env.backend import Array
 from sevens_env.cards import NUM_CARDS, SEVENS, SPECIAL, cards_in
-from sevens_env.engine.arms import ARM_OF
-from sevens_env.engine.primitives import Array
+from sevens_env.engine.rules.board import ARM_OF
 from sevens_env.rules import Rules
+from sevens_env.training.features import FeatureReader, Seen, constant
 from sevens_env.training.patterns import patterns
-from sevens_env.training.sight import Seen, Sight, constant
 
 _PATTERN_WIDTH = 64
 
@@ -31,14 +31,14 @@ class Actor(nn.Module):
 
     def __init__(self, rules: Rules, arm_width: int, width: int) -> None:
         super().__init__()
-        self.sight = Sight(rules)
+        self.reader = FeatureReader(rules)
         sums, self.slot_of_action = _slots(rules)
         moves = sums.shape[0] // 8
         self.to_slots, self.to_actions = constant(sums), constant(sums[:, self.slot_of_action])
         self.features = constant(patterns(rules).features)
         self.patterns = _layers(self.features.shape[1], _PATTERN_WIDTH, arm_width)
-        self.marks = nn.Linear(self.sight.num_marks, arm_width, bias=False)
-        self.trunk = _layers(arm_width + self.sight.num_numbers, width, width * 2 // 3)
+        self.marks = nn.Linear(self.reader.num_marks, arm_width, bias=False)
+        self.trunk = _layers(arm_width + self.reader.num_numbers, width, width * 2 // 3)
         self.wanted = nn.Linear(width * 2 // 3, arm_width)
         self.passing = nn.Linear(width * 2 // 3, 1)
         self.moves = nn.Linear(arm_width, moves, bias=False)
@@ -52,7 +52,7 @@ class Actor(nn.Module):
 
     def forward(self, observations: Tensor) -> Tensor:
         """[N, A] logits for float observations [N, F]."""
-        return self._scores(self.sight(observations)) @ self.to_actions
+        return self._scores(self.reader(observations)) @ self.to_actions
 
     def _scores(self, seen: Seen) -> Tensor:
         """[N, 1 + 8 * moves]: the pass, and then each arm's moves."""
@@ -68,17 +68,19 @@ class Actor(nn.Module):
 class Critic(nn.Module):
     """Predicts every seat's reward, the mover's first, from every hand and from who is playing."""
 
-    def __init__(self, rules: Rules, sight: Sight, extras: int, arm_width: int, width: int) -> None:
+    def __init__(
+        self, rules: Rules, reader: FeatureReader, extras: int, arm_width: int, width: int
+    ) -> None:
         super().__init__()
         self.features = constant(patterns(rules).features)
         self.seats = constant(np.arange(rules.players), torch.int32)
         self.patterns = _layers(self.features.shape[1], _PATTERN_WIDTH, rules.players * arm_width)
         self.trunk = _layers(
-            arm_width + sight.num_numbers + extras, width, width * 2 // 3, rules.players
+            arm_width + reader.num_numbers + extras, width, width * 2 // 3, rules.players
         )
 
     def forward(self, arms: Tensor, numbers: Tensor, extras: Tensor) -> Tensor:
-        """[N, players], for `Sight.every_seats_arms`, `Seen.numbers` and any other inputs."""
+        """[N, players], for `FeatureReader.every_seats_arms`, `Seen.numbers` and other inputs."""
         players = len(self.seats)
         table = self.patterns(self.features).reshape(len(self.features) * players, -1)
         rows = arms * players + self.seats

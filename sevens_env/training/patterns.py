@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sevens_env.backend import Array
 from sevens_env.cards import SEVENS, cards_in, rank_of
-from sevens_env.engine.arms import ARMS
-from sevens_env.engine.primitives import Array
+from sevens_env.engine.rules.board import ARMS
 from sevens_env.presets import Ranking
 from sevens_env.rules import Rules
 

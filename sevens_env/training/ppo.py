@@ -11,14 +11,14 @@ from sb3_contrib.common.maskable.buffers import MaskableRolloutBufferSamples
 from stable_baselines3.common.utils import FloatSchedule
 from torch import Tensor, nn
 
+from sevens_env.backend import Array
 from sevens_env.engine.batch import Engine
-from sevens_env.engine.layout import layout
-from sevens_env.engine.primitives import Array
+from sevens_env.engine.observation.schema import layout
 from sevens_env.rules import Rules
+from sevens_env.training.features import Seen, constant
 from sevens_env.training.league import League
 from sevens_env.training.networks import Actor, Critic
 from sevens_env.training.recipe import Recipe
-from sevens_env.training.sight import Seen, constant
 
 _ILLEGAL = -1e4
 _FEWEST_DECISIONS = 16
@@ -49,17 +49,17 @@ class Policy(nn.Module):
         self.kinds = constant(np.eye(2 + len(recipe.opponents)))
         extras = len(self.kinds) + (rules.players if joker else 0)
         self.actor = Actor(rules, recipe.arm_width, recipe.width)
-        self.critic = Critic(rules, self.actor.sight, extras, recipe.arm_width, recipe.width)
+        self.critic = Critic(rules, self.actor.reader, extras, recipe.arm_width, recipe.width)
         self.slots = constant(np.eye(self.actor.to_slots.shape[1])[self.actor.slot_of_action])
         self.optimizer = torch.optim.Adam(self.parameters(), betas=(0.9, 0.99), fused=True)
 
     def read(self, games: Engine, kinds: Array) -> Inputs:
         """The inputs for these games' movers."""
-        states, sight = self.tensor(games.state()), self.actor.sight
+        states, reader = self.tensor(games.state()), self.actor.reader
         extras = torch.cat([self.kinds[self.tensor(kinds)], states[:, self._joker]], 1)
-        arms, marks, numbers = sight(states[:, : games.observation_size].float())
+        arms, marks, numbers = reader(states[:, : games.observation_size].float())
         by_arm = (
-            rows.unflatten(0, (8, -1)) for rows in (arms, marks, sight.every_seats_arms(states))
+            rows.unflatten(0, (8, -1)) for rows in (arms, marks, reader.every_seats_arms(states))
         )
         return Inputs(*by_arm, numbers, extras)  # type: ignore[call-arg]
 

@@ -21,7 +21,7 @@ from sevens_env.support import printable
 from sevens_env.web import hindsight, page
 from sevens_env.web.guard import guard, refusal
 from sevens_env.web.roster import Choice, Roster
-from sevens_env.web.table import NotNowError, Table
+from sevens_env.web.sitting import NotNowError, Sitting
 
 MAX_TABLES = 200
 
@@ -55,11 +55,11 @@ class Tables:
     """The games in progress. With too many, the one that has lain untouched the longest goes."""
 
     def __init__(self) -> None:
-        self._tables: OrderedDict[str, Table] = OrderedDict()
+        self._tables: OrderedDict[str, Sitting] = OrderedDict()
         # Tables share their agents, which need not be fit for threads.
         self.lock = threading.Lock()
 
-    def add(self, table: Table) -> str:
+    def add(self, table: Sitting) -> str:
         """Keep a table under a key that cannot be guessed. The caller holds the lock."""
         key = secrets.token_urlsafe(16)
         self._tables[key] = table
@@ -73,7 +73,7 @@ class Tables:
             del self._tables[key]
 
     @contextmanager
-    def at(self, key: str, change: Change | None = None) -> Iterator[Table]:
+    def at(self, key: str, change: Change | None = None) -> Iterator[Sitting]:
         """Sole use of a table, provided that the `change` was meant for it as it stands."""
         with self.lock:
             if key not in self._tables:
@@ -94,7 +94,7 @@ def create_app(roster: Roster, seed: Seed = None) -> FastAPI:
     app.exception_handler(RequestValidationError)(_refuse_malformed)
     tables, seeds = Tables(), seed_sequence(seed)
 
-    def state(key: str, table: Table, replay: bool = True, status: int = 200) -> Response:
+    def state(key: str, table: Sitting, replay: bool = True, status: int = 200) -> Response:
         return JSONResponse({"id": key, **page.state(table, replay)}, status)
 
     @app.get("/api/menu")
@@ -111,7 +111,7 @@ def create_app(roster: Roster, seed: Seed = None) -> FastAPI:
         choice = Choice(**wanted.model_dump())
         with tables.lock:
             roster.agent(choice)  # a refused choice must not use up a seed
-            table = Table(roster, choice, seeds.spawn(1)[0])
+            table = Sitting(roster, choice, seeds.spawn(1)[0])
             return state(tables.add(table), table, status=201)
 
     @app.get("/api/tables/{key}")

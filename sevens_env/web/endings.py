@@ -10,7 +10,7 @@ from sevens_env.presets import Ranking
 from sevens_env.support import ordinal
 from sevens_env.web.narration import YOU, standing
 from sevens_env.web.rulebook import counted
-from sevens_env.web.table import Table
+from sevens_env.web.sitting import Sitting
 
 _COUNTED_PIPS = {
     Ranking.PIPS_DISCARDED: ("discards", "discarded"),
@@ -37,7 +37,7 @@ class Ending(NamedTuple):
     ranking: list[Ranked]
 
 
-def ending(table: Table) -> Ending:
+def ending(table: Sitting) -> Ending:
     """The result at a table whose current deal is over."""
     view, names = table.view, table.narrator.names
     places, notes, reason = list(view.places), _notes(table), table.narrator.why_it_ended(view)
@@ -64,7 +64,7 @@ def ending(table: Table) -> Ending:
     return Ending(outcome, headline, reason, ranking)
 
 
-def _notes(table: Table) -> list[str]:
+def _notes(table: Sitting) -> list[str]:
     view, ranking = table.view, table.rules.ranking
     seats = range(table.rules.players)
     if ranking == Ranking.GOING_OUT:

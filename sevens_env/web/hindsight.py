@@ -3,13 +3,13 @@
 import secrets
 
 from sevens_env.analysis.mistakes import find_mistakes
-from sevens_env.analysis.record_format import GameRecord
-from sevens_env.analysis.record_writer import game_records, record_line
+from sevens_env.analysis.records.format import GameRecord
+from sevens_env.analysis.records.writer import game_records, record_line
 from sevens_env.analysis.solver import solvable
-from sevens_env.web.table import NotNowError, Table
+from sevens_env.web.sitting import NotNowError, Sitting
 
 
-def _records(table: Table) -> list[GameRecord]:
+def _records(table: Sitting) -> list[GameRecord]:
     if not table.over:
         raise NotNowError("This would show hidden cards, so it must wait until the game is over.")
     seats = range(table.rules.players)
@@ -22,12 +22,12 @@ def _records(table: Table) -> list[GameRecord]:
     return records
 
 
-def record(table: Table) -> bytes:
+def record(table: Sitting) -> bytes:
     """The game, or each round of the match, as a file for ``sevens replay``."""
     return b"".join(map(record_line, _records(table)))
 
 
-def review(table: Table) -> str:
+def review(table: Sitting) -> str:
     """The move at which the player threw away a better result, by the solver."""
     if not solvable(table.rules):
         raise NotNowError("Only Bieqi Classic for two players can be reviewed.")

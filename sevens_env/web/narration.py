@@ -15,7 +15,7 @@ YOU = 0
 _AFTER_YOU = {"is": "are", "has": "have", "passes": "pass", "goes": "go"}
 
 
-class Told(NamedTuple):
+class NarratedMove(NamedTuple):
     """One move, as the player saw it."""
 
     mover: int
@@ -59,7 +59,7 @@ class Narrator:
             verb = _AFTER_YOU.get(verb, verb.removesuffix("s"))
         return f"{self.names[seat]} {verb}{space}{rest}."
 
-    def move(self, before: View, after: View) -> Told:
+    def move(self, before: View, after: View) -> NarratedMove:
         """The move that lies between two views. Not even the action is needed to tell it."""
         mover, seats = before.turn, range(before.rules.players)
         assert mover is not None
@@ -87,7 +87,7 @@ class Narrator:
             leaving.sort(key=lambda seat: seat != mover)
             lines += [self.says(seat, _leaves(after, seat)) for seat in leaving]
         placed |= {int(card): mover for card in after.laid - before.laid}
-        return Told(mover, brief, lines, placed)
+        return NarratedMove(mover, brief, lines, placed)
 
     def why_it_ended(self, view: View) -> str:
         """What ended a game that is over."""

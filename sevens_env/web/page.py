@@ -15,7 +15,7 @@ from sevens_env.web.endings import ending
 from sevens_env.web.narration import YOU, legal_moves, standing
 from sevens_env.web.roster import DEFAULT_OPPONENT, Choice, Roster, game_of_a_round
 from sevens_env.web.rulebook import MENU, how_to_play, pass_run_limit
-from sevens_env.web.table import Frame, Table
+from sevens_env.web.sitting import Frame, Sitting
 
 Json: TypeAlias = dict[str, Any]
 
@@ -52,12 +52,12 @@ def offers(roster: Roster, game: str, players: int) -> list[Json]:
     return found
 
 
-def state(table: Table, replay: bool) -> Json:
+def state(table: Sitting, replay: bool) -> Json:
     """A table as it stands and, with `replay`, each move of its latest change."""
     frames, view = table.frames, table.view
     news = frames[-1:] if view.done else frames[table.seen_before :]
     shown = range(table.seen_before, len(frames)) if replay else ()
-    last_lines = frames[-1].told.lines if frames else []
+    last_lines = frames[-1].narrated.lines if frames else []
     match = {"round": table.round, "rounds": table.rounds, "bonus_by_tenth": _BONUS_BY_TENTH}
     return {
         "version": table.version,
@@ -67,9 +67,11 @@ def state(table: Table, replay: bool) -> Json:
         "adviser": table.adviser and table.adviser[0],
         "match": table.rounds and match,
         "frames": [_frame(table, frames[: index + 1]) for index in shown],
-        "log": [line for frame in frames for line in frame.told.lines],
+        "log": [line for frame in frames for line in frame.narrated.lines],
         "scene": _scene(table, frames),
-        "fresh": [c for frame in news if frame.told.mover != YOU for c in frame.told.placed],
+        "fresh": [
+            c for frame in news if frame.narrated.mover != YOU for c in frame.narrated.placed
+        ],
         "moves": [move._asdict() for move in legal_moves(view)],
         "prompt": " ".join([*last_lines, _prompt(view)]),
         "ending": _ending(table) if view.done else None,
@@ -86,18 +88,18 @@ def _prompt(view: View) -> str:
     return "You can use the Joker, or pass." if view.special else "You have no playable card."
 
 
-def _frame(table: Table, frames: Sequence[Frame]) -> Json:
-    told = frames[-1].told
-    placed = [{"card": card, "seat": seat} for card, seat in told.placed.items()]
-    return {"lines": told.lines, "placed": placed, "scene": _scene(table, frames)}
+def _frame(table: Sitting, frames: Sequence[Frame]) -> Json:
+    narrated = frames[-1].narrated
+    placed = [{"card": card, "seat": seat} for card, seat in narrated.placed.items()]
+    return {"lines": narrated.lines, "placed": placed, "scene": _scene(table, frames)}
 
 
-def _scene(table: Table, frames: Sequence[Frame]) -> Json:
+def _scene(table: Sitting, frames: Sequence[Frame]) -> Json:
     """How things stood after these moves of the round."""
     rules = table.rules
     now = (table.view, table.bonuses.tolist(), table.totals.tolist())
     view, bonuses, totals = frames[-1][1:] if frames else now
-    said = {frame.told.mover: frame.told.brief for frame in frames}
+    said = {frame.narrated.mover: frame.narrated.brief for frame in frames}
     seats = []
     for seat, name in enumerate(table.narrator.names):
         left_as = standing(view, seat)
@@ -130,7 +132,7 @@ def _scene(table: Table, frames: Sequence[Frame]) -> Json:
     }
 
 
-def _ending(table: Table) -> Json:
+def _ending(table: Sitting) -> Json:
     result = ending(table)
     return result._asdict() | {
         "ranking": [line._asdict() for line in result.ranking],

@@ -13,7 +13,7 @@ from sevens_env.engine.seeds import Seed
 from sevens_env.web import hindsight, page
 from sevens_env.web.app import create_app
 from sevens_env.web.roster import Choice, Roster
-from sevens_env.web.table import Table
+from sevens_env.web.sitting import Sitting
 
 HOST = "127.0.0.1"
 
@@ -22,7 +22,7 @@ def warm_up(roster: Roster) -> None:
     """Load the kernels and bots by playing a game, so that no move has to wait for them."""
     page.offers(roster, roster.start.game, roster.start.players)
     for opponent in ("hard", "trained", "perfect"):
-        table = Table(roster, Choice("bieqi", 2, opponent), np.random.SeedSequence(0))
+        table = Sitting(roster, Choice("bieqi", 2, opponent), np.random.SeedSequence(0))
         while not table.over:
             page.state(table, replay=True)
             table.play(table.view.legal[0])

@@ -4,8 +4,8 @@ import shlex
 import time
 from pathlib import Path
 
-from sevens_env.cards import SPECIAL, action_name
-from sevens_env.engine.action_names import action_id
+from sevens_env.actions import action_id, action_name
+from sevens_env.cards import SPECIAL
 from sevens_env.engine.seeds import Seed, seed_sequence
 from sevens_env.envs.rendering import render_text
 from sevens_env.support import atomic_path, printable, user_path
@@ -14,7 +14,7 @@ from sevens_env.web.endings import ending
 from sevens_env.web.narration import legal_moves
 from sevens_env.web.roster import Roster
 from sevens_env.web.rulebook import how_to_play
-from sevens_env.web.table import Table
+from sevens_env.web.sitting import Sitting
 
 _ON_A_TURN = "Type a card such as 6S or 10h, or: pass, bot, rules, quit."
 _AT_THE_END = "Type again, review, save FILE or quit."
@@ -25,7 +25,7 @@ def play_in_terminal(roster: Roster, seed: Seed = None) -> None:
     seeds = seed_sequence(seed)
     try:
         while True:
-            table = Table(roster, roster.start, seeds.spawn(1)[0], seat_numbers=True)
+            table = Sitting(roster, roster.start, seeds.spawn(1)[0], seat_numbers=True)
             opponent = roster.opponents[table.choice.opponent].label
             print(f"You are Seat {table.seat}, against {opponent}. {_ON_A_TURN}")
             _play(table)
@@ -41,9 +41,11 @@ def _ask(prompt: str) -> str:
     return answer
 
 
-def _play(table: Table) -> None:
+def _play(table: Sitting) -> None:
     while True:
-        news = [line for frame in table.frames[table.seen_before :] for line in frame.told.lines]
+        news = [
+            line for frame in table.frames[table.seen_before :] for line in frame.narrated.lines
+        ]
         print(*news, "", render_text(table.games, 0, table.seat), sep="\n")
         if table.rounds:
             scores = zip(table.narrator.names, table.totals, table.bonuses, strict=True)
@@ -62,7 +64,7 @@ def _play(table: Table) -> None:
         table.next_round()
 
 
-def _choose(table: Table) -> tuple[int, float]:
+def _choose(table: Sitting) -> tuple[int, float]:
     """A legal action, and the seconds that the player took over it."""
     moves, started = legal_moves(table.view), time.monotonic()
     choices = ", ".join(
@@ -89,7 +91,7 @@ def _choose(table: Table) -> tuple[int, float]:
             print(printable(str(error)))
 
 
-def _action_named(answer: str, table: Table) -> int:
+def _action_named(answer: str, table: Sitting) -> int:
     """The action in these words. A card's name is enough for a discard or a Joker move."""
     try:
         action = action_id("pass" if answer == "p" else answer, table.rules)
@@ -98,7 +100,7 @@ def _action_named(answer: str, table: Table) -> int:
     return action + SPECIAL if action + SPECIAL in table.view.legal else action
 
 
-def _look_back(table: Table) -> None:
+def _look_back(table: Sitting) -> None:
     print(_AT_THE_END)
     while True:
         command, _, name = _ask("> ").partition(" ")
@@ -116,7 +118,7 @@ def _look_back(table: Table) -> None:
             print(printable(str(error)))
 
 
-def _save(table: Table, path: Path) -> None:
+def _save(table: Sitting, path: Path) -> None:
     if path.exists():
         raise FileExistsError(f"{path} exists already. Choose another name.")
     with atomic_path(path) as partial:

@@ -19,7 +19,7 @@ QUIET_FLAGS = [
     "--disable-sync",
     "--no-first-run",
 ]
-OWN_BOT = f"{Path(__file__).parents[1] / 'web_client.py'}:LinearBot"
+OWN_BOT = f"{Path(__file__).parents[1] / 'helpers' / 'web_client.py'}:LinearBot"
 
 
 @pytest.fixture(scope="session")

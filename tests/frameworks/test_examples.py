@@ -17,7 +17,7 @@ from tianshou.env import PettingZooEnv as TianshouEnv
 from torchrl.envs import MarlGroupMapType, PettingZooWrapper, check_env_specs
 
 import sevens_env as se
-from sevens_env.analysis.replay import replay
+from sevens_env.analysis.records.replaying import replay
 from sevens_env.tournament.cluster import connected
 
 TRAIN = Path(__file__).parents[2] / "train"

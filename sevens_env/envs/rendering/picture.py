@@ -5,9 +5,9 @@ import functools
 import numpy as np
 from PIL import Image
 
+from sevens_env.backend import Array
 from sevens_env.cards import NUM_CARDS, rank_of, suit_of
 from sevens_env.engine.batch import Engine
-from sevens_env.engine.primitives import Array
 from sevens_env.envs.rendering.faces import (
     CARD_HEIGHT,
     CARD_WIDTH,

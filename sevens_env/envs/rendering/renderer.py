@@ -6,7 +6,7 @@ import gymnasium
 
 from sevens_env.cards import is_whole_number
 from sevens_env.envs.rendering.text import scene_text
-from sevens_env.envs.table import Table
+from sevens_env.play.table import Table
 from sevens_env.support import STAND_INS
 
 RENDER_METADATA: dict[str, Any] = {"render_modes": ["ansi", "rgb_array", "human"], "render_fps": 2}

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sevens_env.cards import DECK, SPECIAL, THE_JOKER, action_name, cards_in
+from sevens_env.actions import action_name
+from sevens_env.cards import DECK, SPECIAL, THE_JOKER, cards_in
 from sevens_env.engine.batch import Engine
 from sevens_env.engine.limits import checked_count
+from sevens_env.engine.rules.step import USED_SPECIAL
 from sevens_env.engine.state import Player, game_at, player_at
-from sevens_env.engine.step import USED_SPECIAL
 from sevens_env.rules import Rules
 from sevens_env.support import ordinal, printable
 

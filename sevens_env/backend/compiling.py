@@ -1,0 +1,122 @@
+"""Marking functions as rules, and running a kernel over a batch in either way."""
+
+import contextlib
+import functools
+import hashlib
+import inspect
+import re
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any, Self, TypeVar, cast
+
+import numba
+from numba import types
+from numba.extending import lower_builtin, overload, register_jitable, type_callable
+
+from sevens_env.backend.threads import entry_point, workers
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Rules allocate nothing and never divide by zero, so they need neither of Numba's checks.
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_NUMPY_BLOCK = 16_384
+
+
+def rule(function: Function) -> Function:
+    """Let kernels call this function. From Python it stays an ordinary function."""
+    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
+def fused(primitive: Callable[..., Any], result: Any) -> Callable[[Function], Function]:
+    """Register the decorated function as the emitter of a primitive's LLVM instructions.
+
+    `result` is the Numba type returned, or a function from the arguments' types to it. An
+    overload would be shorter, but each one costs a compilation of its own.
+    """
+
+    def result_type(*arguments: Any) -> Any:
+        return result if isinstance(result, types.Type) else result(*arguments)
+
+    result_type.__signature__ = inspect.signature(primitive)  # type: ignore[attr-defined]
+    type_callable(primitive)(lambda context: result_type)
+
+    def register(emit: Function) -> Function:
+        lower_builtin(primitive, types.VarArg(types.Any))(emit)
+        return emit
+
+    return register
+
+
+def each(start: int, stop: int) -> Iterable[int]:
+    """A kernel's loop: one game at a time when fused, one block of games at a time in NumPy."""
+    blocks = range(start, stop, _NUMPY_BLOCK)
+    return cast(Iterable[int], (slice(at, min(at + _NUMPY_BLOCK, stop)) for at in blocks))
+
+
+overload(each, strict=False)(lambda start, stop: lambda start, stop: range(start, stop))
+
+
+class Kernel:
+    """Decorates ``function(start, stop, *arrays)``, a loop over `each` game that calls rules.
+
+    The function may return a count. ``numpy`` runs it as it is, and ``fused`` compiled.
+    """
+
+    def __init__(self, function: Callable[..., Any], compiled_in: Sequence[int] = ()) -> None:
+        self.numpy, self._compiled_in = function, compiled_in
+        self._entries: dict[bytes, Callable[..., int]] = {}
+
+    @classmethod
+    def tailored(cls, function: Callable[..., Any]) -> Self:
+        """A kernel that large batches compile anew for each value of ``flags`` and ``offsets``.
+
+        Its loops over seats then unroll and its branches on the rules vanish, in about 0.2 s.
+        """
+        names = list(inspect.signature(function).parameters)[2:]
+        return cls(function, [at for at, name in enumerate(names) if name in ("flags", "offsets")])
+
+    @functools.cached_property
+    def fused(self) -> Callable[..., Any]:
+        """The compiled function."""
+        # Numba's disk cache watches only the kernel's own file; the name covers the rest.
+        self.numpy.__qualname__ = f"{self.numpy.__name__}_{_DIGEST}"
+        return _compile(self.numpy, forceinline=bool(self._compiled_in))
+
+    def run(self, games: int, *arrays: Any, jit: bool = True) -> int:
+        """Run over this many games on the caller's thread, and return the count."""
+        return (self.fused if jit else self.numpy)(0, games, *arrays) or 0
+
+    def share(self, games: int, threads: int, *arrays: Any) -> int:
+        """Run fused over a large batch, on this many threads, and return the count."""
+        key = b""
+        for at in self._compiled_in:
+            key += arrays[at].tobytes()
+        if (entry := self._entries.get(key)) is None:
+            fused, constants = self.fused, {at: arrays[at] for at in self._compiled_in}
+            name = f"{self.numpy.__qualname__}_{hashlib.sha256(key).hexdigest()[:16]}"
+            entry = self._entries[key] = _compile(entry_point(fused, name, constants))
+        return workers(_compile).run(entry, threads, games, arrays)
+
+
+def _compile(function: Callable[..., Any], forceinline: bool = False) -> Callable[..., Any]:
+    compiled = numba.njit(nogil=True, forceinline=forceinline, **_OPTIONS)(function)
+    # Numba refuses to cache where it can write neither beside the package nor under the home.
+    with contextlib.suppress(RuntimeError):
+        compiled.enable_caching()
+    return cast(Callable[..., Any], compiled)
+
+
+def source_digest(package: Path) -> str:
+    """A hash of all the source that a kernel can reach."""
+    digest = hashlib.sha256()
+    for file in sorted(package.rglob("*.py")):
+        source, top = file.read_bytes(), file.relative_to(package).parts[0]
+        if top in ("backend", "engine", "cards.py", "presets.py") or re.search(
+            rb"\n@(rule|Kernel)", source
+        ):
+            digest.update(source)
+    return digest.hexdigest()[:12]
+
+
+# Taken on import: a file that is edited later is not the one that this process runs.
+_DIGEST = source_digest(Path(__file__).parents[1])

@@ -1,0 +1,1 @@
+"""Games that do not start from a random deal: given deals, positions and resampling."""

@@ -1,0 +1,1 @@
+"""The rules of play: the board, dealing, legal moves, the step and scoring."""

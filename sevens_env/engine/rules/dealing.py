@@ -1,0 +1,96 @@
+"""Dealing, the stock, and the position before the first move."""
+
+from sevens_env.backend import count, only, rule, some, where
+from sevens_env.cards import Cards
+from sevens_env.engine.bitsets import nth_index
+from sevens_env.engine.chance import (
+    FIRST_DEALT,
+    HANDS,
+    REDEAL,
+    STOCK,
+    below,
+    branch,
+    random_subset,
+)
+from sevens_env.engine.rules.board import playable_without_gaps
+from sevens_env.engine.state import Flags, Game, player_at
+
+CARDS_PER_ORDER_WORD = 10
+BITS_PER_ORDER_CARD = 6
+
+
+@rule
+def next_deal(rules: Flags, game: Game, given: bool) -> None:
+    """Start the row's next deal: a random one, unless the hands were given."""
+    game.key = branch(game.stream, game.deals)
+    game.deals += 1
+    if not given:
+        deal_at_random(rules, game)
+    begin(rules, game)
+
+
+@rule
+def deal_at_random(rules: Flags, game: Game) -> None:
+    """Deal from the game's key, again and again until somebody holds a playable card."""
+    game.order_0 = game.order_1 = game.order_2 = 0
+    openings = playable_without_gaps(rules.opening_table)
+    while True:
+        stuck = (openings & ~deal_hands(rules, game)) == 0
+        if not some(stuck):
+            return
+        game = only(game, stuck)
+        game.key = branch(game.key, REDEAL)
+
+
+@rule
+def deal_hands(rules: Flags, game: Game) -> Cards:
+    """Give each seat its share, and return the cards that are left for the stock."""
+    dealt = rules.hand_size * rules.players if rules.hand_size else count(rules.deck)
+    share, spare = dealt // rules.players, dealt % rules.players
+    first = below(branch(game.key, FIRST_DEALT), rules.players)
+    key = branch(game.key, HANDS)
+    left = rules.deck
+    for seat in range(rules.players):
+        hand = left
+        if rules.hand_size or seat < rules.players - 1:
+            gets_a_spare = (seat - first + rules.players * (seat < first)) < spare
+            hand = random_subset(left, share + gets_a_spare, branch(key, seat))
+        player_at(game, seat).dealt = hand
+        left = left & ~hand
+    return left
+
+
+@rule
+def begin(rules: Flags, game: Game) -> None:
+    """Set up the position before the first move, from the hands as dealt."""
+    game.table = rules.opening_table
+    game.playable = playable_without_gaps(rules.opening_table)
+    game.in_play = (1 << rules.players) - 1
+    game.pass_run = game.moves = game.choice_key = game.laid = game.joker_seen = game.forfeited = 0
+    first, stock = 0, rules.deck
+    for seat in range(rules.players):
+        player = player_at(game, seat)
+        dealt = player.dealt
+        player.hand = dealt & ~rules.opening_table
+        player.declined = player.last_move = player.passes = player.played = player.place = 0
+        player.discards = player.discards_before = player.stuck_on = 0
+        first = where((dealt & rules.opener) != 0, seat, first)
+        stock = stock & ~dealt
+    game.seat, game.stock = first, stock
+
+
+@rule
+def top_of_stock(game: Game, stock: Cards) -> int:
+    """The card that is drawn next when `stock` is what remains, which must not be nothing.
+
+    A random stock is never shuffled: each card is picked when it is needed, from the deal's key.
+    """
+    size = count(stock)
+    picked = nth_index(stock, below(branch(game.key, STOCK + size), size))
+    if not some(game.order_0 != 0):
+        return picked
+    depth = where(size > 0, size - 1, 0)
+    word = depth // CARDS_PER_ORDER_WORD
+    order = where(word == 0, game.order_0, where(word == 1, game.order_1, game.order_2))
+    given = (order >> (BITS_PER_ORDER_CARD * (depth - word * CARDS_PER_ORDER_WORD))) & 63
+    return where(given != 0, given - 1, picked)

@@ -1,0 +1,1 @@
+"""Playing: agents in their seats, the match, and the playouts and search that run on them."""

@@ -1,0 +1,169 @@
+"""What the training networks read, their symmetry, and the returns that they learn from."""
+
+import numpy as np
+import pytest
+import torch
+
+import sevens_env as se
+from sevens_env.engine.rules.board import ARMS
+from sevens_env.training.features import FeatureReader
+from sevens_env.training.league import League, Snapshot
+from sevens_env.training.networks import Actor, _look_up
+from sevens_env.training.patterns import patterns
+from sevens_env.training.ppo import Policy, Turn, lambda_returns
+from sevens_env.training.recipe import Recipe
+
+TABLES = [se.Rules(game) for game in se.GAMES] + [
+    se.Rules("sevens", players=8, passes=0),
+    se.Rules("joker", players=3, joker="anytime"),
+    se.Rules("fantan", players=2, penalty="pips"),
+    se.Rules("bieqi-draw", players=4, tiebreak="none"),
+]
+every_table = pytest.mark.parametrize("rules", TABLES, ids=str)
+
+
+def games_under_way(rules, size=48):
+    """Games that have each made a different number of random moves."""
+    games, bot = se.Engine(rules, size, seed=1), se.load_agent("medium", rules)
+    rows = games.rows.copy()
+    for index in range(size):
+        games.reset(games.done)
+        rows[index] = games.rows[index]
+        games.step(bot.choose(games))
+    return games.with_rows(rows)
+
+
+def floats(observations):
+    return torch.tensor(observations, dtype=torch.float32)
+
+
+def untrained(rules):
+    with torch.random.fork_rng():
+        torch.manual_seed(0)
+        actor = Actor(rules, 16, 24).requires_grad_(False)
+        actor.moves.weight.normal_()
+    return actor
+
+
+@every_table
+def test_two_arms_share_a_pattern_only_if_what_is_left_of_them_reads_alike(rules):
+    games, known = games_under_way(rules), patterns(rules)
+    found = FeatureReader(rules)(floats(games.observe())).arms.view(8, -1).numpy()
+    readings = {}
+    for index, observation in enumerate(games.observe()):
+        view = se.decode(observation, rules)
+        for arm, cards in enumerate(known.arms.tolist()):
+            left = [card for card in cards if card not in view.table]
+            dead_from = next((at for at, card in enumerate(left) if card in view.discards), None)
+            way = arm % 2 if rules.game == "paiqi" or rules.penalty == "pips" else 0
+            reading = way, dead_from, tuple(card in view.hand for card in left)
+            assert readings.setdefault(reading, found[arm, index]) == found[arm, index]
+    assert len(set(readings.values())) == len(readings) > 10
+
+
+@every_table
+def test_marks_say_who_declined_the_next_card_of_each_arm(rules):
+    games, arms = games_under_way(rules), patterns(rules).arms
+    marks = FeatureReader(rules)(floats(games.observe())).marks.view(8, len(games), -1).numpy()
+    parts = games.layout.split(games.observe())
+    declined = (parts["declined"] * parts["playable"][:, None])[..., arms].any(-1)
+    unfinished = parts["playable"][:, arms].any(-1)
+    expected = declined.transpose(2, 0, 1)[unfinished.T]
+    assert (marks[unfinished.T][:, : rules.players] == expected).all()
+
+
+@every_table
+def test_the_critic_reads_each_seat_as_that_seat_reads_itself(rules):
+    games, reader = games_under_way(rules), FeatureReader(rules)
+    everyone = reader.every_seats_arms(torch.tensor(games.state(0)))
+    for seat in range(rules.players):
+        assert torch.equal(everyone[:, seat], reader(floats(games.observe(seat))).arms)
+
+
+@every_table
+def test_each_legal_action_has_a_slot_of_its_own_with_the_exported_score(rules):
+    games, actor = games_under_way(rules), untrained(rules)
+    seen = floats(games.observe())
+    by_slot = actor.slot_scores(actor.reader(seen))
+    assert torch.allclose(by_slot[:, actor.slot_of_action], actor(seen), atol=1e-5)
+    for mask in games.masks():
+        assert len(set(actor.slot_of_action[mask])) == mask.sum()
+
+
+@pytest.mark.parametrize("game", ["bieqi", "sevens", "fantan"])
+def test_exchanging_suits_and_mirroring_one_moves_the_scores_with_the_cards(game):
+    rules = se.Rules(game)
+    observations, actor = games_under_way(rules).observe(), untrained(rules)
+    moved = np.arange(52).reshape(4, 13)[[2, 0, 3, 1]]
+    moved[1] = moved[1, ::-1].copy()
+    moved, planes = moved.ravel(), se.layout(rules).parts["turn"].start
+    twins = observations.copy()
+    twins[:, :planes] = (
+        twins[:, :planes].reshape(len(twins), -1, 52)[..., moved].reshape(-1, planes)
+    )
+    scores, twin_scores = actor(floats(observations)), actor(floats(twins))
+    cards = np.isin(moved, ARMS) | (game == "fantan")
+    assert not torch.allclose(twin_scores, scores, atol=1e-2)
+    assert torch.allclose(twin_scores[:, :52][:, cards], scores[:, moved[cards]], atol=1e-4)
+    assert torch.allclose(twin_scores[:, se.PASS], scores[:, se.PASS], atol=1e-4)
+
+
+def test_the_policy_in_training_does_not_depend_on_hidden_cards():
+    rules = se.Rules("sevens")
+    games = games_under_way(rules)
+    games = games.take(np.flatnonzero(games.seat == 0))
+    policy, kinds = Policy(rules, Recipe(steps=1)), np.zeros(len(games), np.int64)
+    true, other = (
+        policy.read(g, kinds) for g in (games, games.resample(0, np.random.default_rng(0)))
+    )
+    penalties = policy.penalties(games.masks())
+    assert torch.equal(policy.log_chances(true, penalties), policy.log_chances(other, penalties))
+    assert not torch.allclose(policy.values(true), policy.values(other))
+
+
+def test_the_fast_look_up_has_the_gradient_of_plain_indexing():
+    table = torch.arange(12.0).view(4, 3).requires_grad_()
+    rows, weights = torch.tensor([[0, 2], [2, 2], [3, 1]], dtype=torch.int32), torch.eye(3) + 1
+    fast, plain = (
+        torch.autograd.grad((found * weights).sum(), table)[0]
+        for found in (_look_up(table, rows), table[rows].sum(1))
+    )
+    assert torch.equal(fast, plain)
+
+
+def test_returns_follow_each_seat_and_stop_at_the_end_of_a_game():
+    def turn(seats, values, rewards=None):
+        choosing, over = np.arange(len(seats)), rewards is not None
+        shaped = (np.reshape(rows, (-1, 2)) for rows in (seats, values, rewards or []))
+        seats, values, rewards = shaped
+        return Turn(choosing, seats.astype(int), values, np.array([over]), rewards)
+
+    turns = [
+        turn([[0, 1]], [[0.0, 0.0]]),
+        turn([[1, 0]], [[0.2, -0.2]]),
+        turn([], [], rewards=[[1.0, -1.0]]),  # a forced move ends the game, and seat 0 wins
+        turn([[1, 0]], [[0.9, -0.9]]),
+    ]
+    returns = lambda_returns(turns, np.array([[0.5, -0.5]]), gae_lambda=0.5)
+    assert returns == pytest.approx(np.array([[0.4, -0.4], [-1, 1], [-0.5, 0.5]]))
+
+
+def test_a_snapshot_does_not_follow_the_live_weights():
+    rules = se.Rules("bieqi")
+    actor, observations = untrained(rules), games_under_way(rules).observe()
+    snapshot = Snapshot(actor, rules)
+    before = snapshot.scores(observations)
+    actor.moves.weight.neg_()
+    assert (snapshot.scores(observations) == before).all()
+    assert (Snapshot(actor, rules).scores(observations) != before).any()
+
+
+def test_the_league_deals_by_its_weights_and_a_game_keeps_its_kind():
+    rules = se.Rules("bieqi")
+    recipe = Recipe(steps=1, self_play=1, past_selves=2, opponents={"hard": 5, "easy": 0})
+    opponents = [se.load_agent(name, rules) for name in recipe.opponents]
+    league = League(rules, recipe, opponents, np.random.SeedSequence(0))
+    kinds = league.kinds
+    assert np.bincount(kinds) / recipe.games == pytest.approx([1 / 8, 2 / 8, 5 / 8], abs=0.05)
+    league.field(Snapshot(untrained(rules), rules))
+    assert (league.kinds == kinds).all()
