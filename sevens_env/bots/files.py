@@ -15,8 +15,10 @@ from sevens_env.engine.observation.schema import OBSERVATION_VERSION, layout
 from sevens_env.rules import Rules
 from sevens_env.support import printable
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 METADATA_KEY = "sevens_env"
+# How ONNX encodes a metadata entry with this key, up to its value of 64 characters.
+_CHECKSUM_ENTRY = b"\x72\x55\x0a\x11sevens_env_sha256\x12\x40"
 MAX_BYTES = 256 << 20
 _MAKE_ONE = "`sevens train` and `sevens export` make bot files."
 
@@ -34,6 +36,11 @@ def metadata_text(rules: Rules, recipe: Any, seed: int | None) -> str:
     )
 
 
+def with_checksum(model: bytes) -> bytes:
+    """An ONNX model's bytes, ended by one more metadata entry: their SHA-256."""
+    return model + _CHECKSUM_ENTRY + hashlib.sha256(model).hexdigest().encode()
+
+
 class FileAgent(NetworkAgent):
     """The bot in the bytes of a bot file, which it refuses unless they were made for `rules`.
 
@@ -43,6 +50,7 @@ class FileAgent(NetworkAgent):
 
     def __init__(self, data: bytes, rules: Rules | None, name: str, sample: bool = False) -> None:
         _check_size(len(data), name)
+        has_checksum = _verified(data, name)
         self._data, self.sha256 = data, hashlib.sha256(data).hexdigest()
         try:
             self._network = OnnxNetwork(data)
@@ -56,7 +64,7 @@ class FileAgent(NetworkAgent):
             ) from None
         if text is None:
             raise ValueError(f"{name} is an ONNX file but not a bot file. {_MAKE_ONE}")
-        self.metadata = _checked_metadata(text, rules, name)
+        self.metadata = _checked_metadata(text, rules, name, has_checksum)
         super().__init__(Rules(**self.metadata["rules"]), name, sample)
         self._check_network()
 
@@ -102,21 +110,34 @@ def _check_size(size: int, name: str) -> None:
         raise ValueError(f"{name} is larger than a bot file may be, {MAX_BYTES >> 20} MiB.")
 
 
-def _checked_metadata(text: str, rules: Rules | None, name: str) -> dict[str, Any]:
+def _verified(data: bytes, name: str) -> bool:
+    """Whether the file has a checksum. A wrong one is refused before onnxruntime reads a byte."""
+    model, found, _ = data.rpartition(_CHECKSUM_ENTRY)
+    if found and with_checksum(model) != data:
+        raise ValueError(f"{name} is damaged, or was edited: it does not match its checksum.")
+    return bool(found)
+
+
+def _checked_metadata(
+    text: str, rules: Rules | None, name: str, has_checksum: bool
+) -> dict[str, Any]:
     try:
         metadata: dict[str, Any] = json.loads(text)
         version = metadata["format_version"]
-        if version == FORMAT_VERSION:
+        if known := version in range(1, FORMAT_VERSION + 1):
+            # An option that the game has gained since takes its default.
             made_for, sees = Rules(**metadata["rules"]), metadata["observation_version"]
     except (ValueError, TypeError, KeyError, RecursionError) as error:
         raise ValueError(
             f"{name} has damaged metadata ({type(error).__name__}: {error!s:.200}). {_MAKE_ONE}"
         ) from None
-    if version != FORMAT_VERSION:
+    if not known:
         raise ValueError(
             f"{name} has format version {version!r:.20}, but this release of sevens-env reads"
-            f" format version {FORMAT_VERSION}."
+            f" format versions 1 to {FORMAT_VERSION}."
         )
+    if version > 1 and not has_checksum:
+        raise ValueError(f"{name} is damaged, or was edited: its checksum is missing.")
     if rules is not None and made_for != rules:
         raise ValueError(f"{name} was made for {made_for}, not for {rules}.")
     if sees != OBSERVATION_VERSION:

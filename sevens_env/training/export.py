@@ -11,7 +11,7 @@ from unittest import mock
 import numpy as np
 
 from sevens_env.backend import Array
-from sevens_env.bots.files import METADATA_KEY, FileAgent, metadata_text
+from sevens_env.bots.files import METADATA_KEY, FileAgent, metadata_text, with_checksum
 from sevens_env.bots.rule_bots import RuleBot
 from sevens_env.bots.runtime import INPUT, OUTPUT
 from sevens_env.cards import is_whole_number
@@ -124,7 +124,7 @@ def _finished(model: onnx.ModelProto, metadata: str) -> bytes:
     _clear_notes(model)
     model.ir_version = min(model.ir_version, _IR_VERSION)
     model.metadata_props.add(key=METADATA_KEY, value=metadata)
-    return bytes(model.SerializeToString())
+    return with_checksum(model.SerializeToString())
 
 
 def _clear_notes(message: Any) -> None:

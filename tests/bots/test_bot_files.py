@@ -20,6 +20,8 @@ from helpers.agents import BIEQI, BOT_FILE, moves_of, positions
 from sevens_env.bots import files, runtime
 from sevens_env.bots.network import NetworkAgent
 
+FORMAT_2 = BOT_FILE.with_name("bot_format_2.onnx")
+
 
 def edited(tmp_path, **changes):
     model = onnx.load(BOT_FILE)
@@ -33,8 +35,9 @@ def saved(tmp_path, model):
     return path
 
 
-def test_a_file_of_format_1_opens_and_plays_these_moves():
-    bot, games, moves = se.load_agent(BOT_FILE, "bieqi"), se.Engine("bieqi"), []
+@pytest.mark.parametrize(("version", "path"), [(1, BOT_FILE), (2, FORMAT_2)])
+def test_a_file_of_each_format_opens_and_plays_these_moves(version, path):
+    bot, games, moves = se.load_agent(path, "bieqi"), se.Engine("bieqi"), []
     cards = [card for card in range(52) if card % 13 != 6]
     games.reset(deals=[{"hands": [cards[0::4] + cards[1::4], cards[2::4] + cards[3::4]]}])
     while not games.done[0]:
@@ -46,14 +49,38 @@ def test_a_file_of_format_1_opens_and_plays_these_moves():
         " ♥K ♣5 ♣4 ♥5 ♥4 pass ♥3 ♥2 ♣3 ♥A ♠9 ♣2 pass ♠10 pass ♠J ♠Q ♣A ♠K pass pass pass pass"
     )
     assert bot.metadata == {
-        "format_version": 1,
+        "format_version": version,
         "rules": {"game": "bieqi", "players": 2, "reward": "place"},
         "observation_version": 0,
         "recipe": {"weights": "small random whole numbers"},
         "seed": 1,
     }
-    assert bot.sha256 == hashlib.sha256(BOT_FILE.read_bytes()).hexdigest()
-    assert files.load_bot_file(BOT_FILE).rules == BIEQI
+    assert bot.sha256 == hashlib.sha256(path.read_bytes()).hexdigest()
+    assert files.load_bot_file(path).rules == BIEQI
+
+
+def test_the_checksum_is_an_onnx_entry_as_the_manual_describes_it():
+    entries = {entry.key: entry.value for entry in onnx.load(FORMAT_2).metadata_props}
+    assert entries["sevens_env_sha256"] == hashlib.sha256(FORMAT_2.read_bytes()[:-87]).hexdigest()
+
+
+def test_a_flipped_bit_or_a_lost_end_is_refused_wherever_it_is():
+    data = FORMAT_2.read_bytes()
+    for at in [*range(0, len(data), 7), *range(len(data) - 320, len(data))]:
+        flipped = bytearray(data)
+        flipped[at] ^= 1 << at % 8
+        with pytest.raises(ValueError, match="bot is damaged"):
+            files.FileAgent(bytes(flipped), BIEQI, "bot")
+    for damaged in (data[:-1], data[:-87], data + b"\n", data + data):
+        with pytest.raises(ValueError, match=r"bot is damaged, or was edited: .*checksum"):
+            files.FileAgent(damaged, BIEQI, "bot")
+
+
+def test_a_file_from_before_its_game_had_an_option_opens(tmp_path):
+    path = edited(tmp_path, rules={"game": "bieqi", "players": 2})
+    assert moves_of(se.load_agent(path, BIEQI)) == moves_of(se.load_agent(BOT_FILE, BIEQI))
+    with pytest.raises(ValueError, match=r"made for .*'place'.* not for .*'win'"):
+        se.load_agent(path, se.Rules("bieqi", reward="win"))
 
 
 @pytest.mark.parametrize(
@@ -69,7 +96,7 @@ def test_other_rules_are_refused_with_both_named(rules):
     ("changes", "message"),
     [
         ({"observation_version": 7}, "observation version 7, .* observation version 0"),
-        ({"format_version": 2, "rules": "new"}, "format version 2, .* format version 1"),
+        ({"format_version": 3, "rules": "new"}, "format version 3, .* format versions 1 to 2"),
         ({"rules": {"game": "poker"}}, "damaged metadata.*poker"),
         ({"rules": None}, "damaged metadata"),
     ],

@@ -17,7 +17,7 @@ LARGE = 16_384  # enough games for two threads
 
 def write_bot(path, rules):
     """A bot file with one random layer, made without torch."""
-    from onnx import TensorProto, helper, numpy_helper, save
+    from onnx import TensorProto, helper, numpy_helper
 
     size, actions = se.layout(rules).size, rules.num_actions
     weights = np.random.default_rng(0).integers(-9, 9, (size, actions)).astype(np.float32)
@@ -33,7 +33,7 @@ def write_bot(path, rules):
     )
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 18)], ir_version=9)
     helper.set_model_props(model, {files.METADATA_KEY: files.metadata_text(rules, None, 0)})
-    save(model, path)
+    path.write_bytes(files.with_checksum(model.SerializeToString()))
 
 
 def play_everywhere(bot_file, threads):
@@ -55,7 +55,7 @@ def continue_play(pickled):
 @pytest.fixture(scope="module")
 def parent(tmp_path_factory):
     """A bot file, and the games of a parent that has loaded it and used its threads."""
-    path = str(tmp_path_factory.mktemp("bot") / "bot.onnx")
+    path = tmp_path_factory.mktemp("bot") / "bot.onnx"
     write_bot(path, se.Rules("bieqi"))
     return path, play_everywhere(path, threads=2)
 

@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 import sevens_env as se
 from helpers.web_client import ask, deal, serve
-from sevens_env.bots.files import METADATA_KEY, metadata_text
+from sevens_env.bots.files import METADATA_KEY, metadata_text, with_checksum
 from sevens_env.bots.runtime import INPUT, OUTPUT
 from sevens_env.cli.main import app
 from sevens_env.web import terminal
@@ -72,7 +72,8 @@ def test_a_bot_file_opens_at_its_own_rules(tmp_path):
     )
     model = make.make_model(graph, opset_imports=[make.make_opsetid("", 18)], ir_version=9)
     make.set_model_props(model, {METADATA_KEY: metadata_text(rules, None, None)})
-    onnx.save(model, path := str(tmp_path / "bot.onnx"))
+    (tmp_path / "bot.onnx").write_bytes(with_checksum(model.SerializeToString()))
+    path = str(tmp_path / "bot.onnx")
 
     with serve(Roster([path])) as client:
         start = client.get("/api/menu").json()["start"]
