@@ -22,6 +22,7 @@ def run_script(rules: Rules, recipe: Recipe) -> None:
     """Train by this recipe, with the folder, the seed and so on read from the command line."""
 
     def script(
+        context: typer.Context,
         out: Out = None,
         steps: Steps = recipe.steps,
         seed: Seed = 0,
@@ -32,8 +33,8 @@ def run_script(rules: Rules, recipe: Recipe) -> None:
     ) -> None:
         """Train this script's bot, and write DIR/bot.onnx."""
         out = run.run_folder(out, rules.game, resume, overwrite)
-        budgeted = dataclasses.replace(recipe, steps=steps)
-        with resumable(f"python {shlex.quote(sys.argv[0])} --steps {steps} --seed {seed}", out):
+        budgeted = dataclasses.replace(recipe, steps=steps, seconds=None) if steps else recipe
+        with resumable(shlex.join(["python", sys.argv[0]]), context, out):
             made = run.train(
                 rules, budgeted, out, seed=seed, device=device, resume=resume, overwrite=overwrite
             )

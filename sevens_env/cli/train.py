@@ -31,10 +31,13 @@ Steps = Annotated[
 Device = Annotated[str, typer.Option(help="Where torch runs the networks, such as cpu or cuda.")]
 Deals = Annotated[int, typer.Option(min=1, max=10**8, help="The deals of the closing results.")]
 Resume = Annotated[bool, typer.Option("--resume", help="Carry on the run in DIR.")]
-Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an earlier run in DIR.")]
+Overwrite = Annotated[
+    bool, typer.Option("--overwrite", help="Replace an earlier run in DIR, once this one is done.")
+]
 
 
 def train(
+    context: typer.Context,
     game: Game,
     out: Out = None,
     seconds: Seconds = None,
@@ -67,11 +70,12 @@ def train(
     from sevens_env.training import run  # first, since it names a missing extra
 
     # isort: split
-    from sevens_env.training import display, many_seeds
+    from sevens_env.training import display, folder, many_seeds
 
     out = run.run_folder(out, rules.game, resume, overwrite)
     if resume:
-        saved_rules, saved, saved_seed = run.saved_run(many_seeds.first_run(out) if seeds else out)
+        resumed = many_seeds.first_run(out, seed) if seeds else folder.latest(out)
+        saved_rules, saved, saved_seed = run.saved_run(resumed)
         if players is None and not options and saved_rules.game == rules.game:
             rules = saved_rules
         seed = saved_seed if seed is None else seed
@@ -84,8 +88,7 @@ def train(
         recipe = dataclasses.replace(recipe, opponents=league)
 
     seed = seed or 0
-    again = f"sevens train {rules.game}" + (f" --seeds {seeds}" if seeds else "")
-    with resumable(again, out):
+    with resumable("sevens train", context, out, seed=seed):
         if seeds is None:
             made = run.train(
                 rules, recipe, out, seed=seed, device=device, resume=resume, overwrite=overwrite
@@ -109,12 +112,40 @@ def budget(seconds: float | None, steps: int | None) -> dict[str, Any]:
 
 
 @contextmanager
-def resumable(command: str, out: Path) -> Iterator[None]:
-    """On Ctrl-C, say how to carry on, and exit as an interrupted program does."""
+def resumable(program: str, context: typer.Context, out: Path, **settled: object) -> Iterator[None]:
+    """On Ctrl-C, say how to carry on, and exit as an interrupted program does.
+
+    `settled` has the values of any arguments that the command has worked out for itself.
+    """
+    from sevens_env.training.folder import checkpoints, latest
+
+    def saved() -> set[tuple[Path, int]]:
+        return {(path, path.stat().st_mtime_ns) for path in checkpoints(latest(out))}
+
+    # An earlier run's checkpoint is none to carry this one on from.
+    earlier = set() if context.params["resume"] else saved()
     try:
         yield
     except KeyboardInterrupt:
-        saved = any(out.rglob("checkpoint.pt"))
-        advice = f" To carry on: {command} --out {shlex.quote(str(out))} --resume" if saved else ""
+        advice = ""
+        if saved() - earlier:
+            given = context.params | settled | {"out": out, "resume": True, "overwrite": False}
+            advice = " The earlier run stays until this one is done." * (latest(out) != out)
+            advice += f" To carry on: {program} {_command_line(context, given)}"
         print(printable(f"Interrupted.{advice}"), file=sys.stderr)
         raise typer.Exit(130) from None
+
+
+def _command_line(context: typer.Context, given: dict[str, Any]) -> str:
+    """Every argument that is not at its default, so that none can be forgotten."""
+    words = []
+    for parameter in context.command.params:
+        value, flag = given[str(parameter.name)], parameter.opts[0]
+        if parameter.param_type_name == "argument":
+            words.append(value)
+        elif value is True:
+            words.append(flag)
+        elif value != parameter.default:
+            for each in value if isinstance(value, list | tuple) else [value]:
+                words += [flag, each]
+    return shlex.join(map(str, words))

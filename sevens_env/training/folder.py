@@ -1,4 +1,4 @@
-"""A run's folder: claiming it, and its checkpoint."""
+"""A run's folder: claiming it, replacing an earlier run in it, and its checkpoint."""
 
 import io
 import itertools
@@ -6,7 +6,7 @@ import os
 import shutil
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,8 @@ from sevens_env.support import atomic_path
 
 BOT, CHECKPOINT, CURVE, LOGS = "bot.onnx", "checkpoint.pt", "curve.png", "tensorboard"
 RUN_FILES = BOT, CHECKPOINT, CURVE, LOGS
+REPLACEMENT = ".replacement"
+"""Where a run trains until it is finished, if it is to replace an earlier one."""
 _CHECKPOINT_VERSION = 1
 
 
@@ -26,13 +28,62 @@ def unused_folder(name: str) -> Path:
     return next(folder for folder in folders if not os.path.lexists(folder))
 
 
-def check_unused(folder: Path) -> None:
-    """Raise if the folder holds an earlier run."""
-    if found := [name for name in RUN_FILES if (folder / name).exists()]:
-        raise FileExistsError(
-            f"{folder} holds an earlier run ({', '.join(found)}). Choose another folder, carry the"
-            " run on with --resume, or replace it with --overwrite."
-        )
+def seed_folders(folder: Path) -> dict[int, Path]:
+    """The folders of a run of several seeds, the lowest seed first."""
+    named = {path.name.removeprefix("seed-"): path for path in folder.glob("seed-*/")}
+    return dict(sorted((int(seed), path) for seed, path in named.items() if seed.isdecimal()))
+
+
+def checkpoints(folder: Path) -> list[Path]:
+    """The folder's own checkpoint, or those of its seeds."""
+    return [path for path in _run_files(folder) if path.name == CHECKPOINT]
+
+
+def _run_files(folder: Path) -> list[Path]:
+    runs = folder, *seed_folders(folder).values()
+    return [run / name for run in runs for name in RUN_FILES if os.path.lexists(run / name)]
+
+
+def latest(out: Path) -> Path:
+    """The folder of the run that was started last in `out`."""
+    return out / REPLACEMENT if checkpoints(out / REPLACEMENT) else out
+
+
+@contextmanager
+def workplace(out: Path, resume: bool, overwrite: bool) -> Iterator[Path]:
+    """Claim `out`, and give the folder to train in.
+
+    An earlier run stays whole until the block has finished the one that replaces it.
+    """
+    with claimed(out):
+        earlier = _run_files(out) or checkpoints(out / REPLACEMENT)
+        if earlier and not (resume or overwrite):
+            found = ", ".join(dict.fromkeys(path.relative_to(out).parts[0] for path in earlier))
+            raise FileExistsError(
+                f"{out} holds an earlier run ({found}). Choose another folder, carry the"
+                " run on with --resume, or replace it with --overwrite."
+            )
+        if overwrite and (out / REPLACEMENT).exists():
+            shutil.rmtree(out / REPLACEMENT)
+        folder = out / REPLACEMENT if earlier and overwrite else latest(out)
+        folder.mkdir(exist_ok=True)
+        yield folder
+        if folder != out:
+            _replace(out, folder)
+
+
+def _replace(out: Path, finished: Path) -> None:
+    # The new run is copied, not moved, so that resuming completes a change that was cut short.
+    for folder in seed_folders(out).values():
+        with claimed(folder):
+            _clear(folder)
+        (folder / ".lock").unlink(missing_ok=True)
+        with suppress(OSError):  # it holds files of the user's
+            folder.rmdir()
+    _clear(out)
+    for folder in (finished, *seed_folders(finished).values()):
+        unpack(packed(folder), out / folder.relative_to(finished))
+    shutil.rmtree(finished)
 
 
 @contextmanager
@@ -49,7 +100,7 @@ def claimed(folder: Path) -> Iterator[None]:
         yield
 
 
-def clear(folder: Path) -> None:
+def _clear(folder: Path) -> None:
     """Remove an earlier run, and nothing else."""
     for name in (BOT, CHECKPOINT, CURVE):
         (folder / name).unlink(missing_ok=True)
@@ -70,7 +121,10 @@ def read_checkpoint(folder: Path) -> dict[str, Any]:
     """The state that was written last. Loading it runs no code."""
     path = folder / CHECKPOINT
     if not path.is_file():
-        raise FileNotFoundError(f"There is no run to resume in {folder}: it has no {CHECKPOINT}.")
+        advice = " For a run of several seeds, give --seeds." * bool(seed_folders(folder))
+        raise FileNotFoundError(
+            f"There is no run to resume in {folder}: it has no {CHECKPOINT}.{advice}"
+        )
     try:
         state: dict[str, Any] = torch.load(path, map_location="cpu", weights_only=True)
         # torch ignores the archive's checksums, and would train on from altered weights.

@@ -3,34 +3,37 @@
 import functools
 import tempfile
 from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
 
-from sevens_env.bots.loading import load_agent
+from sevens_env.engine.limits import checked_count
 from sevens_env.rules import Rules
 from sevens_env.support import printable
 from sevens_env.tournament.api import arena
 from sevens_env.tournament.cluster import cluster_map, connected
+from sevens_env.tournament.duplicate import MAX_SEED
 from sevens_env.training import run
 from sevens_env.training.display import show_loading_line
 from sevens_env.training.folder import (
     BOT,
     CHECKPOINT,
-    check_unused,
     claimed,
-    clear,
+    latest,
     packed,
+    seed_folders,
     unpack,
+    workplace,
 )
 from sevens_env.training.recipe import Recipe
 from sevens_env.training.trainer import checked_device
 
 
-def first_run(out: Path) -> Path:
-    """The folder of the lowest seed that has a checkpoint."""
-    found = [path.parent for path in out.glob(f"seed-*/{CHECKPOINT}")]
+def first_run(out: Path, seed: int | None = None) -> Path:
+    """The folder of this seed if it has a checkpoint, or else of the lowest seed that has."""
+    found = {at: f for at, f in seed_folders(latest(out)).items() if (f / CHECKPOINT).exists()}
     if not found:
         raise FileNotFoundError(f"There is no run of several seeds to resume in {out}.")
-    return min(found, key=lambda folder: (len(folder.name), folder.name))
+    return found[seed if seed in found else min(found)]
 
 
 def train_seeds(
@@ -44,36 +47,29 @@ def train_seeds(
     ray: str | None = None,
 ) -> list[Path]:
     """Train each seed into ``out/seed-K``, and return their bot files."""
-    opponents = [load_agent(opponent, rules) for opponent in recipe.opponents]
-    folders = {seed: out / f"seed-{seed}" for seed in seeds}
-    if not (resume or overwrite):
-        for folder in folders.values():
-            check_unused(folder)
-    train = functools.partial(run.train, rules, recipe, device=device, opponents=opponents)
-
-    def clear_earlier_runs() -> None:
-        # All at once, so that an interrupt leaves no old run to be resumed among the new.
-        for folder in folders.values():
-            if overwrite and folder.exists():
-                with claimed(folder):
-                    clear(folder)
-
+    checked_count("the last seed", seeds[-1], 0, MAX_SEED)
     if ray is None:
         checked_device(device)
-        clear_earlier_runs()
-        for seed, folder in folders.items():
-            _report(seed, train(folder, seed=seed, resume=(folder / CHECKPOINT).exists()))
-    else:
-        with connected(ray):
-            jobs = [(seed, packed(folder) if resume else {}) for seed, folder in folders.items()]
+    first = first_run(out, seeds[0]) if resume else None
+    if first:
+        # Seeds that have not begun must join the same experiment.
+        run.resumed_state(first, rules, recipe, run.saved_run(first)[2])
+    opponents = run.load_opponents(rules, recipe, first)
+    train = functools.partial(run.train, rules, recipe, device=device, opponents=opponents)
+
+    with nullcontext() if ray is None else connected(ray), workplace(out, resume, overwrite) as top:
+        folders = {seed: top / f"seed-{seed}" for seed in seeds}
+        if ray is None:
+            for seed, folder in folders.items():
+                _report(seed, train(folder, seed=seed, resume=(folder / CHECKPOINT).exists()))
+        else:
+            jobs = [(seed, packed(folder)) for seed, folder in folders.items()]
             results = cluster_map(functools.partial(_train_elsewhere, train), jobs)
             for (seed, folder), (made, files) in zip(folders.items(), results, strict=True):
-                if seed == seeds[0]:
-                    clear_earlier_runs()
                 with claimed(folder):
                     unpack(files, folder)
                 _report(seed, made._replace(bot=folder / BOT))
-    return [folder / BOT for folder in folders.values()]
+    return [out / folder.name / BOT for folder in folders.values()]
 
 
 def _train_elsewhere(

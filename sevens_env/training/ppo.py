@@ -107,7 +107,9 @@ class Rollout:
     def get(self, batch_size: int) -> Iterator[MaskableRolloutBufferSamples]:
         """Every decision once, shuffled, in batches of about this size."""
         order = torch.from_numpy(self._rng.permutation(len(self.values)))
-        for batch in order.to(self._columns[0].device).tensor_split(-(-len(order) // batch_size)):
+        # The advantages of a batch of one have no spread to be scaled by.
+        batches = min(-(-len(order) // batch_size), len(order) // 2)
+        for batch in order.to(self._columns[0].device).tensor_split(batches):
             picked = [
                 column.index_select(_decision_axis(at), batch)
                 for at, column in enumerate(self._columns)

@@ -2,18 +2,36 @@
 
 import json
 import math
+import numbers
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from sevens_env.bots.agent import agent_name
 from sevens_env.cards import is_whole_number
 
+_NUMBERS: dict[str, tuple[str, Callable[[float], bool]]] = {
+    "seconds": ("a finite number above 0", lambda x: 0 < x < math.inf),
+    "learning_rate": ("a number from 0 to 1", lambda x: 0 <= x <= 1),
+    "entropy": ("a finite number of at least 0", lambda x: 0 <= x < math.inf),
+    "gae_lambda": ("a number from 0 to 1", lambda x: 0 <= x <= 1),
+    "clip_range": ("a number above 0", lambda x: x > 0),
+    "checkpoint_seconds": ("a number of at least 0", lambda x: x >= 0),
+}
+_SCHEDULES = "learning_rate", "entropy"
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, numbers.Real) and not isinstance(value, bool)
+
 
 @dataclass(frozen=True)
 class Recipe:
-    """How to train. A pair is a setting's first and last value, with a straight line between."""
+    """How to train. A pair is a setting's first and last value, with a straight line between.
+
+    One number in place of a pair stays the same throughout.
+    """
 
     steps: int | None = None
     """The budget in decisions of the learner. Forced moves are not counted."""
@@ -37,6 +55,7 @@ class Recipe:
     turns: int = 16
     """The turns of each game between updates."""
     batch_size: int = 1024
+    """The decisions in one gradient step: at least 2, for advantages are scaled within it."""
     epochs: int = 1
     learning_rate: tuple[float, float] = (3e-3, 0.0)
     entropy: tuple[float, float] = (0.05, 0.0)
@@ -53,14 +72,33 @@ class Recipe:
     def __post_init__(self) -> None:
         if (self.steps is None) == (self.seconds is None):
             raise ValueError("Give a budget in steps or in seconds: one of the two.")
-        if self.seconds is not None and not 0 < self.seconds < math.inf:
-            raise ValueError(f"seconds must be a finite number above 0, not {self.seconds!r}.")
         counts = ["arm_width", "width", "games", "turns", "batch_size", "epochs", "checks"]
         for name in [*counts, "check_deals", *["steps"] * (self.steps is not None)]:
-            if not is_whole_number(value := getattr(self, name)) or value < 1:
-                raise ValueError(f"{name} must be a whole number of at least 1, not {value!r}.")
+            least = 2 if name == "batch_size" else 1
+            if not is_whole_number(value := getattr(self, name)) or value < least:
+                raise ValueError(
+                    f"{name} must be a whole number of at least {least}, not {value!r}."
+                )
+        for name, (wanted, is_valid) in _NUMBERS.items():
+            value = getattr(self, name)
+            if name in _SCHEDULES:
+                value = tuple(value) if isinstance(value, Iterable) else (value, value)
+                if len(value) != 2 or not all(_is_number(end) and is_valid(end) for end in value):
+                    given = getattr(self, name)
+                    raise ValueError(f"{name} must be {wanted}, or a pair of them, not {given!r}.")
+                object.__setattr__(self, name, value)
+            elif (name, value) != ("seconds", None) and not (_is_number(value) and is_valid(value)):
+                raise ValueError(f"{name} must be {wanted}, not {value!r}.")
+        self._check_league()
+
+    def _check_league(self) -> None:
+        if not isinstance(self.opponents, Mapping):
+            raise ValueError(
+                "opponents must give each agent its weight, as in {'hard': 0.5}, not"
+                f" {self.opponents!r:.80}."
+            )
         weights = [self.self_play, self.past_selves, *self.opponents.values()]
-        if not all(0 <= weight < math.inf for weight in weights) or not any(weights):
+        if not all(_is_number(w) and w >= 0 for w in weights) or not 0 < sum(weights) < math.inf:
             raise ValueError(
                 "The league's weights must be finite numbers, none negative and not all 0,"
                 f" not {weights}."

@@ -1,5 +1,6 @@
 """`train`: one run, from a recipe to a folder with a bot file."""
 
+import dataclasses
 import os
 import time
 from collections.abc import Callable, Iterator
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sevens_env.bots.agent import Agent
+from sevens_env.bots.files import FileAgent
 from sevens_env.bots.loading import load_agent
 from sevens_env.engine.limits import checked_count
 from sevens_env.rules import Rules, as_rules
@@ -62,28 +64,29 @@ def train(
         device: Where torch runs the networks.
         resume: Carry on from the folder's checkpoint. Only the budget may differ from that run's,
             and it includes what was spent before.
-        overwrite: Replace an earlier run in the folder.
+        overwrite: Replace an earlier run in the folder, once this one has finished.
         progress: Show a progress bar.
         opponents: The recipe's opponents, if they are loaded already.
     """
     rules, seed = as_rules(game), checked_count("seed", seed, 0, MAX_SEED)
-    folder = run_folder(out, rules.game, resume, overwrite)
+    out = run_folder(out, rules.game, resume, overwrite)
     checked_device(device)
-    opponents = opponents or [load_agent(opponent, rules) for opponent in recipe.opponents]
+    if resume:  # before the claim, which would make a mistyped folder
+        resumed_state(files.latest(out), rules, recipe, seed)
+    opponents = opponents or load_opponents(rules, recipe, files.latest(out) if resume else None)
     settings = {"rules": {"game": rules.game, **rules.options}, "seed": seed, **recipe.to_dict()}
-    if resume:
-        _resumed(folder, settings)  # before the claim, which would make a mistyped folder
+    named = zip(recipe.opponent_names, opponents, strict=True)
+    bot_files = {name: agent._data for name, agent in named if isinstance(agent, FileAgent)}
 
-    with files.claimed(folder), _one_thread():
-        if not (resume or overwrite):
-            files.check_unused(folder)
-        state = _resumed(folder, settings) if resume else None
+    with files.workplace(out, resume, overwrite) as folder, _one_thread():
+        state = resumed_state(folder, rules, recipe, seed) if resume else None
         trainer = Trainer(rules, recipe, opponents, seed, device, state)
-        if overwrite:
-            files.clear(folder)
 
         def save() -> None:
-            files.write_checkpoint(folder, {"settings": settings, **trainer.state()})
+            _check_finite(learned := trainer.state())
+            files.write_checkpoint(
+                folder, {"settings": settings, "bot_files": bot_files, **learned}
+            )
 
         save()
         try:
@@ -95,9 +98,9 @@ def train(
         snapshot, kept = trainer.best()
         spent = {"trained_steps": trainer.steps, "kept_at_step": kept.steps}
         made_by = recipe.to_dict() | spent
-        bot = export(snapshot.actor, rules, folder / files.BOT, recipe=made_by, seed=seed)
+        export(snapshot.actor, rules, folder / files.BOT, recipe=made_by, seed=seed)
         draw_curve(trainer.checks, kept, rules, folder / files.CURVE)
-    return Run(bot, trainer.steps, trainer.seconds, trainer.checks)
+    return Run(out / files.BOT, trainer.steps, trainer.seconds, trainer.checks)
 
 
 def run_folder(
@@ -115,22 +118,60 @@ def run_folder(
     return folder
 
 
+def load_opponents(rules: Rules, recipe: Recipe, resumed: Path | None = None) -> list[Agent]:
+    """The recipe's opponents. A resumed run meets its bot files as they were when it began."""
+    kept = files.read_checkpoint(resumed).get("bot_files", {}) if resumed else {}
+    return [
+        FileAgent(kept[name], rules, name)
+        if name in kept and isinstance(opponent, str | os.PathLike)
+        else load_agent(opponent, rules)
+        for name, opponent in zip(recipe.opponent_names, recipe.opponents, strict=True)
+    ]
+
+
 def saved_run(folder: Path) -> tuple[Rules, Recipe, int]:
     """The rules, the recipe and the seed of the run in a folder."""
-    settings = files.read_checkpoint(folder)["settings"]
-    rules, seed = Rules(**settings.pop("rules")), settings.pop("seed")
-    return rules, Recipe(**settings), seed
+    return _settings(files.read_checkpoint(folder), folder)
 
 
-def _resumed(folder: Path, settings: dict[str, Any]) -> dict[str, Any]:
+def _settings(state: dict[str, Any], folder: Path) -> tuple[Rules, Recipe, int]:
+    # An option or a setting that is newer than the checkpoint takes its default.
+    settings = dict(state["settings"])
+    try:
+        rules, seed = Rules(**settings.pop("rules")), settings.pop("seed")
+        return rules, Recipe(**settings), seed
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"This release cannot resume the run in {folder}: {error}") from None
+
+
+def resumed_state(folder: Path, rules: Rules, recipe: Recipe, seed: int) -> dict[str, Any]:
+    """The folder's checkpoint, if it is of this very run but for the budget."""
     state = files.read_checkpoint(folder)
-    for name, value in settings.items():
-        if name not in ("steps", "seconds") and (before := state["settings"][name]) != value:
+    saved = _identity(*_settings(state, folder))
+    for name, value in _identity(rules, Recipe(**recipe.to_dict()), seed).items():
+        if saved[name] != value:
             raise ValueError(
-                f"The run in {folder} has {name} {before}, not {value}. A resumed run may change"
-                " only its budget."
+                f"The run in {folder} has {name} {saved[name]}, not {value}. A resumed run may"
+                " change only its budget."
             )
     return state
+
+
+def _identity(rules: Rules, recipe: Recipe, seed: int) -> dict[str, Any]:
+    settings = vars(dataclasses.replace(recipe, steps=1, seconds=None))
+    # The critic knows an opponent by its place, so their order counts.
+    return {"rules": rules, "seed": seed, **settings, "opponents": [*recipe.opponents.items()]}
+
+
+def _check_finite(state: dict[str, Any]) -> None:
+    moments = [t for each in state["optimizer"]["state"].values() for t in each.values()]
+    tensors = [tensor.flatten().cpu() for tensor in (*state["policy"].values(), *moments)]
+    if not torch.cat(tensors).isfinite().all():
+        raise ValueError(
+            f"Training stopped at step {state['steps']:,}, because its numbers are no longer"
+            " finite. The last good checkpoint is kept. A new run with a lower learning_rate or"
+            " entropy, or a larger batch_size, may stay finite."
+        )
 
 
 def _learn(trainer: Trainer, folder: Path, save: Callable[[], None], progress: bool) -> None:
@@ -148,6 +189,7 @@ def _learn(trainer: Trainer, folder: Path, save: Callable[[], None], progress: b
                 logger.dump(trainer.steps)
             else:
                 trainer.update()
+                _check_finite(trainer.state())
                 trainer.seconds = time.monotonic() - started
             if trainer.seconds - logged >= _LOG_SECONDS:
                 logged = trainer.seconds

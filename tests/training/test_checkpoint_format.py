@@ -4,12 +4,42 @@ import dataclasses
 import shutil
 from pathlib import Path
 
+import pytest
+
 import sevens_env as se
-from sevens_env.training.run import saved_run
+from sevens_env.training.folder import read_checkpoint, write_checkpoint
+from sevens_env.training.run import resumed_state, saved_run
+
+
+@pytest.fixture(autouse=True)
+def stored(tmp_path):
+    shutil.copy(Path(__file__).parents[1] / "fixtures/checkpoint-v1.pt", tmp_path / "checkpoint.pt")
+
+
+def test_a_checkpoint_older_than_an_option_or_a_setting_has_their_defaults(tmp_path):
+    rules, recipe, seed = saved_run(tmp_path)
+    state = read_checkpoint(tmp_path)
+    del state["settings"]["rules"]["reward"], state["settings"]["clip_range"]
+    write_checkpoint(tmp_path, state)
+    assert resumed_state(tmp_path, rules, recipe, seed)["steps"] == 734
+    with pytest.raises(ValueError, match=r"has rules .*'place'.*, not .*'win'"):
+        resumed_state(tmp_path, se.Rules("bieqi", reward="win"), recipe, seed)
+    with pytest.raises(ValueError, match=r"has clip_range 0\.2, not 0\.3"):
+        resumed_state(tmp_path, rules, dataclasses.replace(recipe, clip_range=0.3), seed)
+    reordered = dataclasses.replace(recipe, opponents=dict(reversed(recipe.opponents.items())))
+    with pytest.raises(ValueError, match="has opponents"):
+        resumed_state(tmp_path, rules, reordered, seed)
+
+
+def test_a_checkpoint_with_a_setting_of_a_later_release_is_refused_by_name(tmp_path):
+    state = read_checkpoint(tmp_path)
+    state["settings"]["novelty"] = 1
+    write_checkpoint(tmp_path, state)
+    with pytest.raises(ValueError, match=r"cannot resume .*novelty"):
+        saved_run(tmp_path)
 
 
 def test_a_stored_checkpoint_resumes_with_its_history(tmp_path):
-    shutil.copy(Path(__file__).parents[1] / "fixtures/checkpoint-v1.pt", tmp_path / "checkpoint.pt")
     rules, recipe, seed = saved_run(tmp_path)
     assert (rules, recipe.steps, recipe.width, seed) == (se.Rules("bieqi"), 500, 6, 0)
     longer = dataclasses.replace(recipe, steps=1000)

@@ -2,7 +2,10 @@
 
 import dataclasses
 import errno
+import math
 import re
+import runpy
+import shlex
 import signal
 import subprocess
 import sys
@@ -19,7 +22,7 @@ from sevens_env.cli.main import app
 from sevens_env.tournament.duplicate import mean_reward
 from sevens_env.training import folder
 from sevens_env.training.recipe import Recipe
-from sevens_env.training.run import train
+from sevens_env.training.run import saved_run, train
 from sevens_env.training.trainer import Trainer
 
 TINY = Recipe(steps=1500, games=32, arm_width=8, width=12, checks=2, check_deals=4)
@@ -43,7 +46,7 @@ def earlier(finished):
 
 
 def sevens(line):
-    return CliRunner().invoke(app, line.split(), catch_exceptions=False).output
+    return CliRunner().invoke(app, shlex.split(line), catch_exceptions=False).output
 
 
 def test_a_short_run_learns_to_block_and_its_printed_line_loads_it():
@@ -132,20 +135,147 @@ def test_an_earlier_snapshot_is_kept_when_the_last_is_clearly_worse():
     assert trainer.best()[1] is trainer.checks[0]
 
 
-def test_ctrl_c_saves_and_prints_the_command_that_carries_on(earlier, monkeypatch):
-    update, reached = Trainer.update, []
+@pytest.fixture
+def ctrl_c(monkeypatch):
+    """Runs a command up to the first update of a seed, and gives the line that carries it on."""
+    update = Trainer.update
 
+    def interrupt(line, seed=None):
+        def interrupted(trainer):
+            update(trainer)
+            if seed in (None, trainer.seed):
+                raise KeyboardInterrupt
+
+        with monkeypatch.context() as patch:
+            patch.setattr(Trainer, "update", interrupted)
+            return sevens(line).partition("To carry on: sevens ")[2].strip()
+
+    return interrupt
+
+
+@pytest.fixture
+def quick(monkeypatch):
+    """Makes the commands' recipes tiny."""
+    build = Recipe.__init__
+    tiny = {name: getattr(TINY, name) for name in ("games", "checks", "check_deals")}
+    monkeypatch.setattr(Recipe, "__init__", lambda self, **given: build(self, **(tiny | given)))
+
+
+def test_ctrl_c_saves_and_prints_the_command_that_carries_on(earlier, ctrl_c):
+    before = folder.read_checkpoint(earlier)["steps"]
+    again = ctrl_c("train bieqi --out a --resume --steps 4000 --deals 4")
+    assert again == "train bieqi --out a --steps 4000 --seed 3 --resume --deals 4"
+    assert before < folder.read_checkpoint(earlier)["steps"] < 4000
+    sevens(again)
+    assert se.load_agent("a/bot.onnx", "bieqi").metadata["recipe"]["trained_steps"] >= 4000
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "train sevens --out 'a b' --seconds 1234.5678 --seed 7 --players 3 --option passes=2"
+        " --opponent random --opponent medium --resume --seeds 2 --deals 9",
+        "exploit easy --game sevens --option passes=2 --out a --steps 9000 --seed 7 --resume",
+    ],
+)
+def test_the_command_that_carries_on_has_every_argument(line, ctrl_c, quick):
+    assert ctrl_c(line.replace("--resume", "--overwrite")) == line
+    assert ctrl_c(line) == line
+
+
+def test_a_script_prints_the_command_that_carries_on(monkeypatch, capsys, quick):
     def interrupted(trainer):
-        update(trainer)
-        reached.append(trainer.steps)
         raise KeyboardInterrupt
 
-    with monkeypatch.context() as patch:
-        patch.setattr(Trainer, "update", interrupted)
-        output = sevens("train bieqi --out a --resume --steps 4000")
-    assert folder.read_checkpoint(earlier)["steps"] == reached[0] > TINY.steps
-    sevens(output.rpartition("To carry on: sevens")[2] + " --deals 4")
-    assert se.load_agent("a/bot.onnx", "bieqi").metadata["recipe"]["trained_steps"] >= 4000
+    script = str(Path(__file__).parents[2] / "train/bieqi.py")
+    monkeypatch.setattr(Trainer, "update", interrupted)
+    monkeypatch.setattr(sys, "argv", [script, "--seed", "5", "--steps", "70"])
+    with pytest.raises(SystemExit, match="130"):
+        runpy.run_path(script, run_name="__main__")
+    printed = shlex.split(capsys.readouterr().err.partition("To carry on:")[2])
+    assert printed[:2] == ["python", script]
+    assert shlex.join(printed[2:]) == "--out runs/bieqi --steps 70 --seed 5 --resume"
+
+
+def test_no_command_is_offered_that_would_carry_on_the_earlier_run(earlier, monkeypatch):
+    def interrupted(*arguments):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Trainer, "__init__", interrupted)
+    assert sevens("train bieqi --out a --overwrite") == "Interrupted.\n"
+    assert folder.latest(earlier) == earlier
+
+
+@pytest.mark.parametrize("command", ["train bieqi --opponent", "exploit"])
+def test_a_run_can_replace_the_bot_that_it_trains_against(command, earlier, ctrl_c, quick):
+    before = folder.packed(earlier)
+    again = ctrl_c(f"{command} a/bot.onnx --out a --overwrite --steps 900 --deals 4")
+    assert folder.packed(earlier) == before
+    sevens(again)
+    assert not before.items() & folder.packed(earlier).items()
+    assert not (earlier / folder.REPLACEMENT).exists()
+    # A longer budget goes on against the first bot, and not against the one now at that path.
+    ctrl_c(again.replace("900", "9000"))
+    assert folder.read_checkpoint(earlier)["bot_files"] == {"a/bot.onnx": before["bot.onnx"]}
+
+
+def test_fewer_seeds_replace_all_the_earlier_ones_and_only_at_the_end(finished, ctrl_c, quick):
+    before, old = folder.packed(finished), [Path("a"), *(Path(f"a/seed-{n}") for n in (0, 6, 7))]
+    for each in old:
+        folder.unpack(before, each)
+    Path("a/seed-7/notes.txt").write_text("mine")
+    line = "train bieqi --out a --seed 5 --seeds 2 --steps 900 --deals 4 --overwrite"
+    again = ctrl_c(f"{line} --opponent a/seed-0/bot.onnx", seed=6)
+    assert all(folder.packed(each) == before for each in old)
+    assert "run[1] is a/seed-6/bot.onnx" in sevens(again)
+    bots = sorted(Path("a").rglob("bot.onnx"))
+    assert bots == [Path("a/seed-5/bot.onnx"), Path("a/seed-6/bot.onnx")]
+    assert [se.load_agent(bot, "bieqi").metadata["seed"] for bot in bots] == [5, 6]
+    assert not Path("a/seed-0").exists()
+    assert Path("a/seed-7/notes.txt").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        *[("batch_size", 1), ("games", 2.5), ("seconds", "60"), ("opponents", ["hard"])],
+        *(("learning_rate", v) for v in (math.nan, (-1e-3, 0), (1e9, 0), (1e-3,), "0.1", None)),
+        *[("entropy", (math.inf, 0)), ("entropy", -1), ("gae_lambda", 1.5), ("gae_lambda", None)],
+        *[("clip_range", 0), ("clip_range", math.nan), ("checkpoint_seconds", math.nan)],
+    ],
+)
+def test_a_setting_that_cannot_train_is_refused_by_name(name, value):
+    with pytest.raises(ValueError, match=f"^{name} must"):
+        Recipe(**{"seconds": 1, name: value})
+
+
+def test_the_smallest_batches_train_and_one_number_is_a_level_schedule():
+    recipe = dataclasses.replace(TINY, steps=150, games=3, batch_size=2, learning_rate=1e-3)
+    run = train("bieqi", recipe, "a", progress=False)
+    assert run.steps >= 150
+    assert saved_run(Path("a"))[1].learning_rate == (1e-3, 1e-3)
+
+
+@pytest.mark.parametrize("interrupt", [False, True])
+def test_a_run_that_is_no_longer_finite_stops_at_once_with_its_last_good_checkpoint(
+    interrupt, monkeypatch
+):
+    update, reached = Trainer.update, []
+
+    def spoiled(trainer):
+        update(trainer)
+        reached.append(trainer.steps)
+        if len(reached) == 3:
+            next(trainer.ppo.policy.parameters()).data.fill_(math.nan)
+            if interrupt:
+                raise KeyboardInterrupt
+
+    monkeypatch.setattr(Trainer, "update", spoiled)
+    with pytest.raises(ValueError, match="no longer finite"):
+        train("bieqi", dataclasses.replace(TINY, steps=10**6, checkpoint_seconds=0), "a")
+    state = folder.read_checkpoint(Path("a"))
+    assert (len(reached), state["steps"]) == (3, reached[1])
+    assert all(weights.isfinite().all() for weights in state["policy"].values())
 
 
 def test_a_killed_run_resumes_from_its_last_checkpoint():
@@ -213,6 +343,7 @@ def test_a_full_disk_leaves_the_last_checkpoint_whole(earlier, monkeypatch):
         ("train bieqi --out a --resume --overwrite", "Choose one"),
         ("train bieqi --out a --resume --seed 4", "has seed 3, not 4"),
         ("train joker --out a --resume", "has rules .*bieqi.*, not .*joker"),
+        ("train bieqi --out a --seeds 2", "holds an earlier run"),
         ("exploit nobody", "Unknown agent"),
         ("exploit a/bot.onnx --game joker", "was made for"),
     ],
@@ -239,6 +370,10 @@ def test_several_seeds_resume_where_they_stopped_and_end_with_their_table(finish
     folder.unpack(folder.packed(finished), Path("a/seed-3"))
     with pytest.raises(FileExistsError, match="seed-3"):
         sevens("train bieqi --out a --seed 2 --seeds 2")
+    with pytest.raises(ValueError, match="has rules"):
+        sevens("train joker --out a --seed 2 --seeds 1 --resume")
+    with pytest.raises(FileNotFoundError, match="give --seeds"):
+        sevens("train bieqi --out a --resume")
     assert not Path("a/seed-2").exists()
 
     output = sevens("train bieqi --out a --seeds 2 --resume --deals 20")
