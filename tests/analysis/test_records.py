@@ -13,7 +13,7 @@ import pytest
 import sevens_env as se
 from sevens_env.analysis import records as reading
 from sevens_env.analysis.records import RecordError, RecordWriter, replay, stream_records
-from sevens_env.analysis.records.format import MAX_LINE
+from sevens_env.analysis.records.format import MAX_LINE, is_torn
 from sevens_env.play.recording import seat_names
 from sevens_env.play.seating import Lineup, Seating
 
@@ -113,6 +113,45 @@ def test_writers_only_ever_add(path):
     records = se.read_records(path)
     assert len(records) == 401 and records[0] == se.read_records(FIXTURE)[0]
     assert [len(part) for part in stream_records(path, 300)] == [300, 101]
+
+
+def test_a_record_cut_anywhere_is_torn_and_nothing_else_is():
+    for line in (LINES[5].replace('"match"', '"é别":-1.5e3,"match"').encode(), LINES[7].encode()):
+        assert all(is_torn(line[:size]) for size in range(1, len(line)))
+        assert not any(map(is_torn, (line, line + b"}", line[1:], b'{"notes": "min')))
+
+
+@pytest.mark.parametrize("whole", [0, 3])
+@pytest.mark.parametrize("rest", ['{"ver', LINES[3][:-1], LINES[3][:99] + "\0" * 99, "\0" * 9])
+def test_a_record_torn_by_a_kill_costs_no_other(whole, rest, path):
+    path.write_text("\n".join([*LINES[:whole], rest]), encoding="utf-8")
+    before = list(se.read_records(FIXTURE)[:whole])
+    if whole:
+        with pytest.warns(UserWarning, match="line 4: This last record is cut short"):
+            assert list(se.read_records(path)) == before
+    with pytest.warns(UserWarning, match="cut short"):
+        RecordWriter(path).write(finished(se.Engine("bieqi", 2, seed=0, history=True)))
+    records = se.read_records(path)
+    assert (len(records), list(records[:whole])) == (whole + 2, before)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="writers share no file there")
+def test_a_line_that_another_writer_has_begun_is_not_taken_for_torn(path):
+    import fcntl
+
+    writer, line = RecordWriter(path), LINES[0].encode() + b"\n"
+    with ThreadPoolExecutor(1) as pool, path.open("ab", buffering=0) as other:
+        fcntl.flock(other, fcntl.LOCK_EX)
+        other.write(line[:50])
+        with pytest.raises(TimeoutError):
+            pool.submit(writer.append, line).result(timeout=0.1)
+        other.write(line[50:])
+    assert path.read_bytes() == line * 2
+
+
+def test_a_record_older_than_an_option_has_its_default(path):
+    path.write_text(f"{changed(options={})}\n{LINES[0]}")
+    assert len(se.read_records(path).only(se.Rules("bieqi")).arrays().actions) == 2 * 48
 
 
 def test_a_writer_refuses_what_would_spoil_a_file(path):

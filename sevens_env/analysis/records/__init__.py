@@ -1,13 +1,20 @@
 """Game records: reading a file of them, and the names that the other layers use."""
 
 import os
+import warnings
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import overload
 
 import numpy as np
 
-from sevens_env.analysis.records.format import MAX_LINE, GameRecord, RecordError, parse_record
+from sevens_env.analysis.records.format import (
+    MAX_LINE,
+    GameRecord,
+    RecordError,
+    is_torn,
+    parse_record,
+)
 from sevens_env.analysis.records.replaying import MoveArrays, check_play, moves_of, replay
 from sevens_env.analysis.records.writer import RecordWriter
 from sevens_env.engine.batch import MAX_GAMES
@@ -111,8 +118,12 @@ def _numbered_lines(path: str | os.PathLike[str]) -> Iterator[tuple[int, bytes]]
             if len(line.rstrip("\n")) > MAX_LINE:
                 raise _at_line(path, number, f"A record may have at most {MAX_LINE:,} characters.")
             # Joining files leaves byte-order marks on later lines too.
-            if text := line.lstrip("\ufeff").strip():
-                yield number, text.encode(errors="surrogateescape")
+            text = line.lstrip("\ufeff").strip().encode(errors="surrogateescape")
+            if text and number > 1 and not line.endswith("\n") and is_torn(text):
+                reason = "This last record is cut short, and is left out."
+                warnings.warn(str(_at_line(path, number, reason)), stacklevel=2)
+            elif text:
+                yield number, text
 
 
 def _at_line(path: str | os.PathLike[str], number: int, reason: str) -> RecordError:

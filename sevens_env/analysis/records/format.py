@@ -7,6 +7,7 @@ from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
+    StrictInt,
     StringConstraints,
     ValidationError,
     field_validator,
@@ -22,6 +23,8 @@ MAX_ACTIONS = 1_000
 
 _EXACT = ConfigDict(strict=True, frozen=True, extra="forbid", allow_inf_nan=False)
 _Word = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True)]
+_Pair = Annotated[tuple[StrictInt | _Word, StrictInt | _Word], Field(strict=False)]
+_OPENING = b'{"version":%d,"game":"' % FORMAT_VERSION
 
 
 class RecordError(ValueError):
@@ -58,7 +61,7 @@ class GameRecord(BaseModel):
 
     version: int
     game: _Word
-    options: dict[str, bool | int | _Word | None]
+    options: dict[str, bool | int | _Word | _Pair | None]
     deal: dict[str, Any] | None = None
     position: dict[str, Any] | None = None
     actions: Annotated[list[Annotated[int, Field(ge=0, le=255)]], Field(max_length=MAX_ACTIONS)]
@@ -112,6 +115,18 @@ def parse_record(line: bytes) -> GameRecord:
         return GameRecord.model_validate_json(line)
     except ValidationError as error:
         raise RecordError(describe_fault(error)) from None
+
+
+def is_torn(line: bytes) -> bool:
+    """Whether this is the beginning of a line as a writer makes it, and no more."""
+    line = line.rstrip(b"\0")  # a power cut can leave zeros in place of the rest
+    if not _OPENING.startswith(line[: len(_OPENING)]):
+        return False
+    try:
+        GameRecord.model_validate_json(line)
+    except ValidationError as error:
+        return error.errors()[0]["msg"].startswith("Invalid JSON: EOF")
+    return False
 
 
 def describe_fault(error: ValidationError) -> str:

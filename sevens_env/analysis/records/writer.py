@@ -1,6 +1,5 @@
 """`RecordWriter`: finished games, appended to a file of JSON Lines."""
 
-import codecs
 import os
 from collections.abc import Mapping, Sequence, Set
 from typing import Any, Self
@@ -9,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import ValidationError
 
+from sevens_env.analysis.records.appending import append_lines, check_appendable
 from sevens_env.analysis.records.format import (
     FORMAT_VERSION,
     MAX_LINE,
@@ -112,12 +112,7 @@ class RecordWriter:
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = user_path(path).absolute()
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        with self.path.open("a+b") as file:
-            file.seek(0)
-            head = file.read(MAX_LINE).removeprefix(codecs.BOM_UTF8).lstrip()
-        if head and not (head.startswith(b"{") and b'"game"' in head.partition(b"\n")[0]):
-            raise ValueError(f"{path} holds something other than game records: name another file.")
+        check_appendable(self.path)
 
     def write(
         self,
@@ -151,22 +146,7 @@ class RecordWriter:
 
     def append(self, lines: bytes) -> None:
         """Append whole lines from `record_line`. If the disk fills up, those that fit stay."""
-        with self.path.open("a+b", buffering=0) as file:
-            if size := file.seek(0, os.SEEK_END):
-                file.seek(size - 1)
-                if file.read(1) != b"\n":  # as some editors save a file
-                    lines = b"\n" + lines
-            size, written = file.tell(), None
-            try:
-                # One system call: a signal does not split it, nor does another writer.
-                written = file.write(lines)
-            finally:
-                # An interrupt can land between the call and the assignment.
-                done = file.tell() - size if written is None else written
-                if done < len(lines) and (torn := done - lines.rfind(b"\n", 0, done) - 1):
-                    file.truncate(file.tell() - torn)
-        if written != len(lines):
-            raise OSError(f"No room for more records in {self.path}; none is cut short.")
+        append_lines(self.path, lines)
 
     def close(self) -> None:
         """Do nothing: every record is in the file by the time `write` returns."""
