@@ -7,23 +7,29 @@ from typing import Any
 import cloudpickle
 import numpy as np
 
+from sevens_env.backend import Array
 from sevens_env.engine.batch import Engine
 from sevens_env.engine.match import MATCH, rules_and_match_options
-from sevens_env.envs.common import IllegalActions, observation_box
+from sevens_env.envs.common import IllegalActions, checked_dtype, observation_box
+from sevens_env.envs.conversion import register_conversions
 from sevens_env.envs.rendering.renderer import Renderer
+from sevens_env.envs.seeding import Seeded
 from sevens_env.play.match import MatchTable
 from sevens_env.play.seating import Lineup
 from sevens_env.play.table import Table
 from sevens_env.rules import Rules
 
+register_conversions()
 
-class TableEnv:
+
+class TableEnv(Seeded):
     """Sets up a `Table`, and shows it.
 
     Args:
         game: A game's name, `Rules`, or "match".
         num_games: The size of the batch.
         lineups: Says who sits where, once the rules are known.
+        dtype: That of observations and states: "int8" or "float32".
         illegal: "forfeit" ends the episode with -1, and "raise" raises.
         render_mode: "ansi", "rgb_array" or "human".
         render_view: "own" hides what the learner cannot see, "open" shows every card, and a
@@ -43,6 +49,7 @@ class TableEnv:
         lineups: Callable[[Rules], list[Lineup]],
         /,
         *,
+        dtype: Any = "int8",
         illegal: str = "forfeit",
         render_mode: str | None = None,
         render_view: str | int = "own",
@@ -52,19 +59,33 @@ class TableEnv:
         **options: Any,
     ) -> None:
         self.rules, match_options = rules_and_match_options(game, options, ("rounds", "clock"))
-        self._illegal = IllegalActions(illegal)
+        self.dtype, self._illegal = checked_dtype(dtype), IllegalActions(illegal)
         self._renderer = Renderer(render_mode, render_view, self.rules.players)
         self.render_mode = render_mode
         games = Engine(self.rules, num_games, jit=jit, threads=threads, history=record is not None)
         kind = MatchTable if game == MATCH else Table
         self.seating = kind(games, lineups(self.rules), record, **match_options)
         self.layout, self.state_layout = self.seating.layout(), self.seating.layout(True)
-        self.state_space = observation_box(self.state_layout)
+        self.state_space = observation_box(self.state_layout, self.dtype)
+        # Every info has the keys of the last, since collectors stack them. These are their values
+        # until then.
+        first = np.zeros(1, np.int64)
+        results = self.seating.results(first, first)
+        self._no_results = {key: type(value.item())() for key, value in results.items()}
 
     @property
     def games(self) -> Engine:
         """The engine behind the environment, with every hidden card."""
         return self.seating.games
+
+    def _in_dtype(self, cells: Array) -> Array:
+        """A batch's int8 cells as the caller wants them."""
+        if self.dtype == cells.dtype:
+            return cells
+        games, size = cells.shape
+        out = self.games.outputs.empty(games, size * self.dtype.itemsize).view(self.dtype)
+        out[...] = cells
+        return out
 
     def render(self) -> Any:
         """The table as text or as a picture. In "human" mode it is printed."""
@@ -79,11 +100,15 @@ class TableEnv:
         return vars(self) | {"spec": cloudpickle.dumps(self.spec)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, spec=cloudpickle.loads(state["spec"]))
-        # As for `Engine`: a pickle's arrays may come back read-only.
-        for name, value in state.items():
-            if isinstance(value, np.ndarray):
-                setattr(self, name, np.require(value, requirements="W"))
+        vars(self).update(writable(state), spec=cloudpickle.loads(state["spec"]))
+
+
+def writable(state: dict[str, Any]) -> dict[str, Any]:
+    """A pickle's attributes. As for `Engine`, its arrays may have come back read-only."""
+    return {
+        name: np.require(value, requirements="W") if isinstance(value, np.ndarray) else value
+        for name, value in state.items()
+    }
 
 
 def starts(options: Mapping[str, Any] | None, num_games: int = 1) -> dict[str, Any]:

@@ -15,9 +15,16 @@ class IllegalActionWarning(UserWarning):
     """An illegal action lost a game."""
 
 
-def observation_box(layout: Layout) -> spaces.Box:
+def checked_dtype(dtype: Any) -> np.dtype[Any]:
+    """An environment's ``dtype`` argument."""
+    if dtype not in ("int8", "float32", np.int8, np.float32):
+        raise ValueError(f"dtype must be 'int8' or 'float32', not {dtype!r:.60}.")
+    return np.dtype(np.int8 if dtype in ("int8", np.int8) else np.float32)
+
+
+def observation_box(layout: Layout, dtype: np.dtype[Any]) -> spaces.Box:
     """The space of arrays with this layout."""
-    return spaces.Box(np.zeros_like(layout.high), layout.high, dtype=np.int8)
+    return spaces.Box(np.zeros_like(layout.high), layout.high, dtype=dtype.type)
 
 
 def checked_action(action: Any, rules: Rules) -> int:

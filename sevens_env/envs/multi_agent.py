@@ -29,7 +29,6 @@ class _SeatsEnv(OneGameEnv):
         game: A game's name, `Rules`, or "match".
         bots: ``{seat: agent}``, with a seat given as ``1`` or as ``"player_1"``.
         observation_key: What the observation is called beside "action_mask".
-        dtype: The observation's: int8, or float32 for a network that does not convert its input.
         arguments: Those of `TableEnv`, among them the game's options, such as ``players=3``.
     """
 
@@ -41,19 +40,16 @@ class _SeatsEnv(OneGameEnv):
         *,
         bots: Mapping[Any, AgentSpec] | None = None,
         observation_key: str = "observation",
-        dtype: Any = "int8",
         **arguments: Any,
     ) -> None:
         if observation_key not in ("observation", "observations"):
             raise ValueError(
                 f"observation_key must be 'observation' or 'observations', not {observation_key!r}."
             )
-        if dtype not in ("int8", "float32", np.int8, np.float32):
-            raise ValueError(f"dtype must be 'int8' or 'float32', not {dtype!r:.60}.")
         super().__init__(game, lambda rules: bot_lineups(bots, rules), **arguments)
         name = game if isinstance(game, str) else game.game
         self.metadata = {**self.metadata, "name": f"{name}_v0", "is_parallelizable": False}
-        self._key, self._dtype = observation_key, np.dtype(dtype)
+        self._key = observation_key
         (lineup,) = self.seating.lineups
         seats = enumerate(lineup.agents, lineup.first or 0)
         self._seats = {player_name(seat): seat for seat, bot in seats if bot is None}
@@ -62,14 +58,11 @@ class _SeatsEnv(OneGameEnv):
         self.agents: list[str] = []
         self.action_spaces = {agent: spaces.Discrete(self._num_actions) for agent in self._seats}
         self.observation_spaces = {agent: self._observation_space() for agent in self._seats}
-        self._dealt = False
         self._mover: str | None = None
-        self._blank_info = {key: type(value)() for key, value in self._results(0).items()}
 
     def _observation_space(self) -> spaces.Dict:
         mask = spaces.Box(0, 1, (self._num_actions,), np.int8)
-        cells = observation_box(self.layout)
-        seen = spaces.Box(cells.low, cells.high, dtype=self._dtype.type)
+        seen = observation_box(self.layout, self.dtype)
         return spaces.Dict({self._key: seen, "action_mask": mask})
 
     def observation_space(self, agent: str) -> spaces.Dict:
@@ -82,11 +75,11 @@ class _SeatsEnv(OneGameEnv):
 
     def state(self) -> Array:
         """For a centralised critic: seat 0's observation, followed by every hidden card."""
-        return self.seating.view_of(0, privileged=True)[0]  # type: ignore[no-any-return]
+        return self._state(0)
 
     def _deal(self, seed: int | None, options: dict[str, Any] | None) -> None:
         super()._deal(seed, options)
-        self.agents, self._dealt = self.possible_agents.copy(), True
+        self.agents = self.possible_agents.copy()
         # If the bots end the game before any agent moves, the first agent's pass gives the result.
         self._mover = self._mover or self.agents[0]
 
@@ -98,7 +91,7 @@ class _SeatsEnv(OneGameEnv):
 
     def observe(self, agent: str) -> Observation:
         """What the agent sees, and its mask, which is all zeros unless it is to move."""
-        if not self._dealt:
+        if not self._started:
             raise _reset_needed()
         try:
             seat = self._seats[agent]
@@ -108,11 +101,10 @@ class _SeatsEnv(OneGameEnv):
         mask = (
             self._masks[0].copy() if agent == self._mover else np.zeros(self._num_actions, np.int8)
         )
-        seen = self.seating.view_of(seat)[0].astype(self._dtype, copy=False)
-        return {self._key: seen, "action_mask": mask}
+        return {self._key: self._observation(seat), "action_mask": mask}
 
     def _infos_in_play(self) -> Infos:
-        return {agent: self._blank_info.copy() for agent in self._seats}
+        return {agent: self._no_results.copy() for agent in self._seats}
 
     def _finish(self) -> tuple[dict[str, float], Infos]:
         """Each agent's reward and last info."""
@@ -148,6 +140,10 @@ class SevensAECEnv(_SeatsEnv, AECEnv):  # type: ignore[misc]
                 raise _reset_needed()
             self._was_dead_step(action)
             return
+        agent: Any = self.agent_selection
+        if self.truncations[agent] or self.terminations[agent]:
+            self._cut_short(action)
+            return
         self._play(action)
         if self._mover is not None:
             self.agent_selection = self._mover
@@ -155,6 +151,14 @@ class SevensAECEnv(_SeatsEnv, AECEnv):  # type: ignore[misc]
         self.rewards, self.infos = self._finish()
         self._cumulative_rewards = self.rewards.copy()
         self.terminations = dict.fromkeys(self.agents, True)
+
+    def _cut_short(self, action: Any) -> None:
+        """A wrapper has ended an agent's episode, and the others cannot play on without it."""
+        self._was_dead_step(action)
+        self._mover = None
+        self.truncations.update({a: True for a in self.agents if not self.terminations[a]})
+        if self.agents:
+            self.agent_selection = self.agents[0]
 
 
 class SevensParallelEnv(_SeatsEnv, ParallelEnv):  # type: ignore[misc]

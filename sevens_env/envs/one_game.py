@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from sevens_env.backend import Array
 from sevens_env.engine import kernels
 from sevens_env.envs.base import TableEnv, starts
 from sevens_env.envs.common import checked_action
@@ -25,14 +26,30 @@ class OneGameEnv(TableEnv):
         super().__init__(game, 1, lineups, **arguments)
         self._num_actions, self._over = self.rules.num_actions, True
         self._move, self._masks = np.zeros(1, np.int64), np.zeros((1, self._num_actions), np.int8)
+        self._cells = np.zeros((1, self.layout.size), np.int8)
+        self._engine_shows_all = self.layout.size == self.games.observation_size
 
     def _deal(self, seed: int | None, options: dict[str, Any] | None) -> None:
-        if seed is None and not options:
+        restart = self._seed_for(seed)
+        if restart is None and not options:
             self._move[0] = DEAL
             self.seating.play(self._move)
         else:
-            self.seating.reset(seed=seed, **starts(options))
+            self.seating.reset(seed=restart, **starts(options))
+            self._note_reset(seed)
         self._note_turn()
+
+    def _observation(self, viewer: int) -> Array:
+        if self._engine_shows_all:
+            # Into the same cells each time, so that the cast makes the only new array.
+            cells = self._cells
+            self.seating.games.run(kernels.observe, self.layout.words, viewer, cells)
+        else:
+            cells = self.seating.view_of(viewer)
+        return cells[0].astype(self.dtype)  # type: ignore[no-any-return]
+
+    def _state(self, viewer: int) -> Array:
+        return self._in_dtype(self.seating.view_of(viewer, privileged=True))[0]  # type: ignore[no-any-return]
 
     def _play(self, action: Any) -> None:
         """Make the mover's move, and let the bots answer."""

@@ -24,6 +24,7 @@ class SevensEnv(OneGameEnv, gymnasium.Env[Array, int]):
         opponent: One agent for all other seats, a list in turn order from the learner, or
             ``{agent: weight}`` to draw from at each deal.
         seat: The learner's seat. ``None`` draws it at each deal.
+        dtype: Floats, because SB3 stores what its wrappers make of an observation in this type.
         arguments: Those of `TableEnv`, among them the game's options, such as ``players=3``.
     """
 
@@ -35,11 +36,14 @@ class SevensEnv(OneGameEnv, gymnasium.Env[Array, int]):
         *,
         opponent: AgentSpec = DEFAULT_OPPONENT,
         seat: int | None = None,
+        dtype: Any = "float32",
         **arguments: Any,
     ) -> None:
-        super().__init__(game, lambda rules: opponent_lineups(opponent, rules, seat), **arguments)
+        super().__init__(
+            game, lambda rules: opponent_lineups(opponent, rules, seat), dtype=dtype, **arguments
+        )
         self._fixed_seat = seat
-        self.observation_space = observation_box(self.layout)
+        self.observation_space = observation_box(self.layout, self.dtype)
         self.action_space = spaces.Discrete(self.rules.num_actions)  # type: ignore[assignment]
         self._needs_reset = True
 
@@ -52,19 +56,19 @@ class SevensEnv(OneGameEnv, gymnasium.Env[Array, int]):
     ) -> tuple[Array, dict[str, Any]]:
         """Deal, or take the options' "deal" or "position", and play up to the learner's turn."""
         self._deal(seed, options)
-        super().reset(seed=None if seed is None else int(seed))
         rows = self.games.rows
         self.seat = rows.item(0, LEARNER_WORD)
-        self._opponent = self.seating.names[rows.item(0, LINEUP_WORD)]
+        opponent = self.seating.names[rows.item(0, LINEUP_WORD)]
+        self._facts = {"seat": self.seat, "opponent": opponent, **self._no_results}
         self._needs_reset = False
-        return self.seating.view_of(kernels.LEARNER)[0], self._info()
+        return self._observation(kernels.LEARNER), self._info()
 
     def step(self, action: int) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         """Make the learner's move, and play up to its next turn or the end of the game."""
         if self._needs_reset:
             raise gymnasium.error.ResetNeeded("There is no game in play: call reset() first.")
         self._play(action)
-        observation, info = self.seating.view_of(kernels.LEARNER)[0], self._info()
+        observation, info = self._observation(kernels.LEARNER), self._info()
         if not self._over:
             return observation, 0.0, False, False, info
         self._needs_reset = True
@@ -73,7 +77,9 @@ class SevensEnv(OneGameEnv, gymnasium.Env[Array, int]):
         return observation, float(self.seating.rewards[0]), True, False, info
 
     def _info(self) -> dict[str, Any]:
-        return {"action_mask": self._masks[0].copy(), "seat": self.seat, "opponent": self._opponent}
+        info = self._facts.copy()
+        info["action_mask"] = self._masks[0].copy()
+        return info
 
     def action_masks(self) -> Array:
         """[A] bool: the learner's legal actions."""
@@ -81,4 +87,4 @@ class SevensEnv(OneGameEnv, gymnasium.Env[Array, int]):
 
     def state(self) -> Array:
         """For a privileged critic: the learner's observation, followed by every hidden card."""
-        return self.seating.view_of(kernels.LEARNER, privileged=True)[0]  # type: ignore[no-any-return]
+        return self._state(kernels.LEARNER)

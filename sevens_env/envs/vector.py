@@ -12,13 +12,14 @@ from numpy.typing import ArrayLike
 
 from sevens_env.backend import Array
 from sevens_env.bots.loading import AgentSpec
-from sevens_env.cards import PASS, is_whole_number
+from sevens_env.cards import PASS
 from sevens_env.engine import kernels
 from sevens_env.engine.state import LEARNER_WORD, LINEUP_WORD
 from sevens_env.envs.base import TableEnv, starts
 from sevens_env.envs.common import observation_box
 from sevens_env.envs.opponents import DEFAULT_OPPONENT, opponent_lineups
 from sevens_env.envs.rendering.renderer import RENDER_METADATA
+from sevens_env.envs.seeding import drawn_seed
 from sevens_env.play.turns import DEAL, SKIP
 from sevens_env.rules import Rules
 
@@ -57,11 +58,11 @@ class SevensVectorEnv(TableEnv, VectorEnv[Array, Array, Array]):
             game, num_envs, lambda rules: opponent_lineups(opponent, rules, seat), **arguments
         )
         self._fixed_seat, self.num_envs = seat, self.games.num_games
-        self.single_observation_space = observation_box(self.layout)
+        self.single_observation_space = observation_box(self.layout, self.dtype)
         self.single_action_space = spaces.Discrete(self.rules.num_actions)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
-        self._started = self.closed = False
+        self.closed = False
         # The games whose result has been delivered, and that have not been dealt again.
         self._waiting = np.zeros(0, np.int64)
         self._seats = np.zeros(self.num_envs, np.int64)
@@ -80,19 +81,33 @@ class SevensVectorEnv(TableEnv, VectorEnv[Array, Array, Array]):
         """Deal every game, or those of ``options["reset_mask"]``.
 
         ``options["deals"]`` gives a deal for each of them, and ``options["deal"]`` one for all.
-        So do ``"positions"`` and ``"position"``.
+        So do ``"positions"`` and ``"position"``. A game with ``None`` in a list is dealt as usual.
         """
         selected = self.games.selection((options or {}).get("reset_mask"))
         if not self._started and not selected.all():
             raise gymnasium.error.ResetNeeded("The first reset() must deal every game.")
-        self.seating.reset(selected, seed=seed, **starts(options, int(selected.sum())))
-        if is_whole_number(seed):
-            super().reset(seed=int(seed))  # type: ignore[arg-type]
-        self._started, self._waiting = True, self._waiting[~selected[self._waiting]]
+        if isinstance(seed, list | tuple) and not self._started:
+            seed = [drawn_seed(self.np_random) if one is None else one for one in seed]
+        self._deal(selected, self._seed_for(seed), starts(options, int(selected.sum())))
+        self._note_reset(seed)
+        self._waiting = self._waiting[~selected[self._waiting]]
         self._note_deals(np.flatnonzero(selected))
         if self.render_mode == "human":
             self.render()
         return self.observe(), self._info(selected)
+
+    def _deal(self, selected: Array, seed: Any, given: dict[str, Any]) -> None:
+        parts = _partial_starts(selected, given)
+        if parts is None:
+            self.seating.reset(selected, seed=seed, **given)
+            return
+        for where, start in parts:
+            # On a copy first, so that a faulty one changes no game.
+            self.games.take(where).reset(**start)
+        with self.seating.all_or_nothing():
+            self.seating.reset(selected, seed=seed)
+            for where, start in parts:
+                self.seating.reset(where, seed=seed, **start)
 
     def _note_deals(self, indices: Array) -> None:
         rows = self.games.rows
@@ -112,7 +127,8 @@ class SevensVectorEnv(TableEnv, VectorEnv[Array, Array, Array]):
             info["final_info"] = self._spread(facts, terminated, endings.indices)
             info["_final_info"] = terminated.copy()
         elif endings:
-            info |= self._spread(endings.results, terminated, endings.indices)
+            for key, values in endings.results.items():
+                info[key][endings.indices] = values
         return self.observe(), rewards, terminated, np.zeros(self.num_envs, np.bool_), info
 
     def play(self, actions: ArrayLike) -> tuple[Array, Array, Endings | None]:
@@ -160,17 +176,26 @@ class SevensVectorEnv(TableEnv, VectorEnv[Array, Array, Array]):
         self.seating.record(indices)
         last_seen = None
         if self.autoreset_mode is AutoresetMode.SAME_STEP:
-            last_seen = self.seating.last_view_of(kernels.LEARNER, indices)
+            last_seen = self._in_dtype(self.seating.last_view_of(kernels.LEARNER, indices))
         seating = {"seat": seats, "opponent": self._opponents[indices]}
         return Endings(indices, results, seating, last_seen)
 
-    def _info(self, present: Array) -> dict[str, Any]:
-        info = {
-            "action_mask": self.action_masks().view(np.int8),
+    def facts(self, masks: Array) -> dict[str, Array]:
+        """The entries of an info for each game, as they are while it is in play."""
+        facts: dict[str, Array] = {
+            "action_mask": masks.view(np.int8),
             "seat": self._seats.copy(),
             "opponent": self._opponents.copy(),
         }
-        return info | {f"_{key}": present.copy() for key in info}
+        for key, blank in self._no_results.items():
+            facts[key] = np.zeros(self.num_envs, type(blank))
+        return facts
+
+    def _info(self, present: Array) -> dict[str, Any]:
+        info = self.facts(self.action_masks())
+        for key in tuple(info):
+            info["_" + key] = present.copy()
+        return info
 
     def _spread(self, values: dict[str, Array], present: Array, indices: Array) -> dict[str, Any]:
         """Values of some games in Gymnasium's form: an entry for every game, and a mask."""
@@ -183,7 +208,7 @@ class SevensVectorEnv(TableEnv, VectorEnv[Array, Array, Array]):
 
     def observe(self) -> Array:
         """[N, F] what each learner sees."""
-        return self.seating.view_of(kernels.LEARNER)
+        return self._in_dtype(self.seating.view_of(kernels.LEARNER))
 
     def action_masks(self) -> Array:
         """[N, A] bool: each learner's legal actions."""
@@ -191,7 +216,7 @@ class SevensVectorEnv(TableEnv, VectorEnv[Array, Array, Array]):
 
     def state(self) -> Array:
         """[N, S] for a privileged critic: `observe`, followed by every hidden card."""
-        return self.seating.view_of(kernels.LEARNER, privileged=True)
+        return self._in_dtype(self.seating.view_of(kernels.LEARNER, privileged=True))
 
     def render(self) -> Any:
         """A frame for each game. In "human" mode the first game is printed."""
@@ -203,6 +228,24 @@ class SevensVectorEnv(TableEnv, VectorEnv[Array, Array, Array]):
         """Write the records of any rounds that unfinished matches have completed."""
         super().close()
         self.closed = True
+
+
+def _partial_starts(
+    selected: Array, given: dict[str, Any]
+) -> list[tuple[Array, dict[str, Any]]] | None:
+    """Each list of starts without its gaps, and the games it is for. ``None`` if none has a gap."""
+    parts, count = [], np.count_nonzero(selected)
+    for key, entries in given.items():
+        if not isinstance(entries, list | tuple) or len(entries) != count:
+            return None
+        where = selected.copy()
+        where[selected] = [entry is not None for entry in entries]
+        parts.append((where, {key: [entry for entry in entries if entry is not None]}))
+    if all(np.array_equal(where, selected) for where, _ in parts):
+        return None
+    if len(parts) == 2 and (parts[0][0] & parts[1][0]).any():
+        raise ValueError("A game starts from a deal or from a position: give only one.")
+    return [part for part in parts if part[0].any()]
 
 
 def _checked_mode(mode: AutoresetMode | str) -> AutoresetMode:

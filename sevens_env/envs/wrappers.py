@@ -11,11 +11,8 @@ from gymnasium.vector import AutoresetMode, VectorEnv, VectorWrapper
 from gymnasium.vector.utils import batch_space
 
 from sevens_env.backend import Array
-from sevens_env.bots.arm_actions import NUM_ARM_ACTIONS, UNPLAYABLE, arm_masks, moves_for
-from sevens_env.cards import PASS, SPECIAL
-
-REPLACED = "replaced_action"
-"""The key in ``info`` that is true where a random legal move was made for the learner."""
+from sevens_env.bots.arm_actions import NUM_ARM_ACTIONS, arm_masks
+from sevens_env.envs.arm_translator import REPLACED, ArmTranslator, with_arm_masks
 
 
 def ArmActions(env: Any) -> Any:
@@ -40,71 +37,6 @@ def ArmActions(env: Any) -> Any:
     )
 
 
-class ArmTranslator:
-    """Turns arm actions into moves. `masks` is kept at the games' ordinary masks."""
-
-    def __init__(self, action_space: spaces.Space[Any]) -> None:
-        if getattr(action_space, "n", None) not in (SPECIAL, SPECIAL + PASS):
-            raise ValueError(
-                f"ArmActions needs a Sevens game's own {SPECIAL} or {SPECIAL + PASS} actions,"
-                f" not {action_space}."
-            )
-        self._rng = np.random.default_rng()
-        self._masks: Array | None = None
-
-    def seed(self, seed: Any) -> None:
-        """Restart the random moves, if `reset` was given a seed or a list with one."""
-        if given := [int(one) for one in np.ravel(seed) if one is not None]:
-            # A key of its own, so that a learner's generator with the same seed is unrelated.
-            self._rng = np.random.default_rng(np.random.SeedSequence(given, spawn_key=[PASS]))
-
-    @property
-    def masks(self) -> Array:
-        """[N, A] bool, or [A] for a single environment."""
-        if self._masks is None:
-            raise gymnasium.error.ResetNeeded("There is no game in play: call reset() first.")
-        return self._masks
-
-    def note(self, masks: Array, present: Array | None = None) -> None:
-        """Keep new masks for every game, or for those that are `present`."""
-        if present is not None and not present.all():
-            masks = np.where(present[:, None], masks, self.masks)
-        self._masks = masks.astype(np.bool_)
-
-    def moves(self, actions: Any) -> tuple[Array, Array]:
-        """[N] the moves to make, and [N] whether each is a random one."""
-        chosen, shape = np.asarray(actions), self.masks.shape[:-1]
-        if chosen.dtype.kind not in "iu":
-            raise TypeError(f"Arm actions must be integers, not {chosen.dtype}.")
-        if chosen.shape != shape:
-            raise ValueError(f"Arm actions must have shape {shape}, not {chosen.shape}.")
-        chosen, masks = chosen.reshape(-1), self.masks.reshape(chosen.size, -1)
-        if (outside := chosen[(chosen < 0) | (chosen >= NUM_ARM_ACTIONS)]).size:
-            raise ValueError(
-                f"Action {outside[0]} is outside the range of arm actions: 0 to 7 for the arms,"
-                " and 8 for the pass."
-            )
-        moves = moves_for(chosen, masks)
-        replaced = moves == UNPLAYABLE
-        if count := np.count_nonzero(replaced):
-            games, legal = np.divmod(np.flatnonzero(masks[replaced]), masks.shape[1])
-            choices = np.bincount(games)
-            moves[replaced] = legal[
-                choices.cumsum() - 1 - (self._rng.random(count) * choices).astype(int)
-            ]
-        return moves, replaced
-
-
-def with_arm_masks(info: dict[str, Any]) -> dict[str, Any]:
-    """The info, with masks of arm actions in place of the ordinary ones."""
-    info = dict(info)
-    if "action_mask" in info:
-        info["action_mask"] = arm_masks(info["action_mask"]).view(np.int8)
-    if "final_info" in info:
-        info["final_info"] = with_arm_masks(info["final_info"])
-    return info
-
-
 class SingleArmActions(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
     """`ArmActions` for one game."""
 
@@ -119,9 +51,9 @@ class SingleArmActions(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorA
     ) -> tuple[Any, dict[str, Any]]:
         """Reset the game and, with a seed, the random moves."""
         observation, info = self.env.reset(seed=seed, options=options)
-        self._arms.seed(seed)
+        self._arms.seed(seed, self.unwrapped)
         self._arms.note(info["action_mask"])
-        return observation, with_arm_masks(info)
+        return observation, with_arm_masks(info) | {REPLACED: False}
 
     def step(self, action: Any) -> tuple[Any, SupportsFloat, bool, bool, dict[str, Any]]:
         """Make the move that the arm action stands for."""
@@ -152,10 +84,14 @@ class VectorArmActions(VectorWrapper):
     ) -> tuple[Any, dict[str, Any]]:
         """Reset the games and, with a seed, the random moves."""
         observations, info = self.env.reset(seed=seed, options=options)
-        self._arms.seed(seed)
+        self._arms.seed(seed, self.unwrapped)
         self._arms.note(info["action_mask"], info["_action_mask"])
         self._ignored &= ~info["_action_mask"]
-        return observations, with_arm_masks(info)
+        flags = {
+            REPLACED: np.zeros_like(self._ignored),
+            f"_{REPLACED}": info["_action_mask"].copy(),
+        }
+        return observations, with_arm_masks(info) | flags
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
         """Make the moves that the arm actions stand for."""

@@ -14,7 +14,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv
 import sevens_env as se
 from helpers.agents import BIEQI, positions
 from sevens_env.bots.arm_actions import moves_for
-from sevens_env.envs.wrappers import ArmTranslator
+from sevens_env.envs.arm_translator import ArmTranslator
 
 RULES = [*map(se.Rules, se.GAMES), se.Rules("joker", joker="anytime")]
 
@@ -67,7 +67,7 @@ def test_one_game_makes_the_move_named_or_flags_a_legal_one(rules):
 
 def test_a_replacement_is_uniform_over_each_games_legal_moves():
     arms = ArmTranslator(gym.spaces.Discrete(105))
-    arms.seed(0)
+    arms.seed(0, None)
     arms.note(np.concatenate([mask_of(5, 33, 52), mask_of(7), mask_of(54, 57)] * 3000))
     moves, replaced = arms.moves(np.full(9000, 1))
     assert replaced.tolist() == [True, False, True] * 3000

@@ -79,7 +79,7 @@ def test_a_worker_plays_the_parents_games_with_any_number_of_threads(parent, met
 def test_async_vector_env_plays_the_games_of_the_native_one(parent, method):
     opponent, played = se.load_agent(parent[0], "bieqi"), []
     for mode in [(), ("async", {"context": method})]:
-        envs = gym.make_vec("sevens_env:Bieqi-v0", 1, *mode, opponent=opponent)
+        envs = gym.make_vec("sevens_env:Bieqi-v0", 1, *mode, opponent=opponent, dtype="int8")
         rng, (_, info) = np.random.default_rng(0), envs.reset(seed=[7])
         played.append([])
         for _ in range(40):

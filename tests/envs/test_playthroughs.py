@@ -28,7 +28,7 @@ def some_legal_actions(masks, turn):
 
 
 def one_episode(env_id):
-    env = gym.make(env_id, opponent="hard")
+    env = gym.make(env_id, opponent="hard", dtype="int8")
     rules = env.unwrapped.rules
     observation, info = env.reset(seed=0)
     yield f"{rules}, seed 0, seat {info['seat']} against hard"

@@ -28,7 +28,7 @@ def native_and_sync(game, mode, **arguments):
     env_id, modes = ENV_IDS[game], {"autoreset_mode": mode}
     pair = (
         gym.make_vec(env_id, 3, **modes, **arguments),
-        gym.make_vec(env_id, 3, "sync", modes, **arguments),
+        gym.make_vec(env_id, 3, "sync", modes, dtype="int8", **arguments),
     )
     return [wrappers.DictInfoToList(envs) for envs in pair]
 
@@ -114,12 +114,13 @@ def test_gymnasiums_observation_and_reward_wrappers_work():
 
 
 @every_table
+@pytest.mark.filterwarnings("ignore:The environment is already wrapped")
 def test_the_vec_env_gives_terminal_observations_and_works_under_vec_monitor(game, players):
     from stable_baselines3.common.vec_env import VecMonitor
 
     arguments = {"players": players, **short(game)}
     venv = VecMonitor(se.make_sb3_env(game, 3, seed=4, **arguments), info_keywords=("place",))
-    envs = gym.make_vec(ENV_IDS[game], 3, autoreset_mode="SameStep", **arguments)
+    envs = gym.make_vec(ENV_IDS[game], 3, autoreset_mode="SameStep", dtype="float32", **arguments)
     assert np.array_equal(venv.reset(), envs.reset(seed=4)[0])
     rng = np.random.default_rng(0)
     while venv.episode_count < 4:

@@ -73,6 +73,8 @@ class SB3(Single):
 
     def step(self, actions):
         result, self.mask = self.env.step(np.broadcast_to(actions, 3)), self.env.action_masks()
+        for info in result[3]:
+            info.get("episode", {}).pop("t", None)  # the time of day, which no seed fixes
         return *result, self.mask
 
     @property
