@@ -6,6 +6,7 @@ import sys
 from typing import Any, TypeAlias, cast
 
 from sevens_env.bots.agent import Agent, FunctionAgent, agent_name
+from sevens_env.bots.dial import Dial, split_dial
 from sevens_env.bots.python_names import names_python_object, python_object
 from sevens_env.bots.rule_bots import RULE_BOTS, RuleBot
 from sevens_env.rules import Rules, as_rules
@@ -18,7 +19,8 @@ BUILT_IN_VERSION = "-v0"
 _WAYS = (
     f"An agent is one of {', '.join(BUILT_INS)} (with {BUILT_IN_VERSION} to pin its version); a"
     " path ending in .onnx; 'file.py:name' or 'module:name'; 'sb3:model.zip'; or, from Python, an"
-    " Agent, an SB3 model or a function (observation, mask) -> action."
+    " Agent, an SB3 model or a function (observation, mask) -> action. Any name may end in a"
+    " chance from 0 to 1, as in trained@0.7, to make easy's move the rest of the time."
 )
 
 
@@ -29,8 +31,18 @@ def load_agent(agent: AgentSpec, rules: Rules | str, *, sample: bool = False) ->
     """
     rules = as_rules(rules)
     if isinstance(agent, str | os.PathLike):
-        return _named(os.fspath(agent).strip(), rules, sample)
+        name, chance = split_dial(os.fspath(agent).strip())
+        named = _named(name, rules, sample)
+        return named if chance is None else Dial(named, chance, rules)
     return _from_object(agent, rules, sample)
+
+
+def pinned_name(name: str) -> str:
+    """The name that will mean this agent in later releases too: a built-in gains its version."""
+    plain, chance = split_dial(name)
+    if (built_in := plain.lower().removesuffix(BUILT_IN_VERSION)) not in BUILT_INS:
+        return name
+    return built_in + BUILT_IN_VERSION + ("" if chance is None else f"@{chance}")
 
 
 def _from_object(agent: Any, rules: Rules, sample: bool) -> Agent:

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sevens_env.bots.agent import Agent, agent_name
-from sevens_env.bots.loading import BUILT_IN_VERSION, BUILT_INS, AgentSpec, load_agent
+from sevens_env.bots.dial import split_dial
+from sevens_env.bots.loading import AgentSpec, load_agent, pinned_name
 from sevens_env.bots.python_names import names_python_object
 from sevens_env.bots.rule_bots import RuleBot
 from sevens_env.rules import Rules
@@ -51,7 +52,7 @@ def load_entrants(agents: AgentSpec, rules: Rules) -> list[Entrant]:
         agent = load_agent(spec, rules)
         text = os.fspath(spec).strip() if isinstance(spec, str | os.PathLike) else None
         name = unused_name(label or text or agent_name(agent), entrants)
-        file = _code_file(text) if text else None
+        file = _code_file(split_dial(text)[0]) if text else None
         digest = hashlib.sha256(file.read_bytes()).hexdigest() if file else None
         digest = getattr(agent, "sha256", digest)
         entrants[name] = Entrant(name, shared or name, agent, _source(text, agent), file, digest)
@@ -70,9 +71,8 @@ def _as_list(agents: AgentSpec) -> list[AgentSpec]:
 
 
 def _source(text: str | None, agent: Agent) -> str | None:
-    name = agent.name if isinstance(agent, RuleBot) else text or ""
-    built_in = name.lower().removesuffix(BUILT_IN_VERSION)
-    return built_in + BUILT_IN_VERSION if built_in in BUILT_INS else text
+    name = agent.name if isinstance(agent, RuleBot) else text
+    return name and pinned_name(name)
 
 
 def _code_file(text: str) -> Path | None:
