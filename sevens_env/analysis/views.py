@@ -12,6 +12,7 @@ from sevens_env.analysis.hints import observed_hints
 from sevens_env.backend import Array
 from sevens_env.cards import DECK, JOKER, NUM_CARDS, PASS, SPECIAL, card_name
 from sevens_env.engine import kernels
+from sevens_env.engine.limits import may_compile
 from sevens_env.engine.observation.reading import checked_observations, recall
 from sevens_env.engine.observation.schema import layout
 from sevens_env.engine.rules.board import ARM_OF
@@ -132,7 +133,7 @@ class View:
     @cached_property
     def hints(self) -> dict[Card, Hint]:
         """A `Hint` for each playable card in its hand."""
-        green, opens, risk = observed_hints(self.rules, self.observation[None])
+        green, opens, risk = observed_hints(self.rules, self.observation[None], may_compile.get())
         cards = () if self.done else self.hand & self.playable
         return {card: Hint(green.item(card), opens.item(card), risk.item(card)) for card in cards}
 

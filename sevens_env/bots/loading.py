@@ -7,6 +7,8 @@ from typing import Any, TypeAlias, cast
 
 from sevens_env.bots.agent import Agent, FunctionAgent, agent_name
 from sevens_env.bots.dial import Dial, split_dial
+from sevens_env.bots.network import NetworkAgent
+from sevens_env.bots.own_modules import AgentWithModules
 from sevens_env.bots.python_names import names_python_object, python_object
 from sevens_env.bots.rule_bots import RULE_BOTS, RuleBot
 from sevens_env.rules import Rules, as_rules
@@ -45,12 +47,16 @@ def pinned_name(name: str) -> str:
     return built_in + BUILT_IN_VERSION + ("" if chance is None else f"@{chance}")
 
 
+def is_sb3_model(agent: object) -> bool:
+    """Whether this is one, without the seconds that importing SB3 takes."""
+    sb3 = sys.modules.get("stable_baselines3.common.base_class")
+    return sb3 is not None and isinstance(agent, sb3.BaseAlgorithm)
+
+
 def _from_object(agent: Any, rules: Rules, sample: bool) -> Agent:
     if inspect.isclass(agent):
         agent = _built(agent, rules)
-    # An SB3 model can only exist once SB3 is imported, and importing it takes seconds.
-    sb3 = sys.modules.get("stable_baselines3.common.base_class")
-    if sb3 and isinstance(agent, sb3.BaseAlgorithm):
+    if is_sb3_model(agent):
         from sevens_env.bots.sb3 import SB3Agent
 
         return SB3Agent(agent, rules, sample=sample)
@@ -94,10 +100,18 @@ def _named(name: str, rules: Rules, sample: bool) -> Agent:
 
         return load_bot_file(os.path.expanduser(name), rules, sample=sample)
     if names_python_object(name):
-        return _from_object(python_object(name), rules, sample)
+        return _from_python(name, rules, sample)
     if os.path.isfile(bot := os.path.join(os.path.expanduser(name), "bot.onnx")) and name:
         raise ValueError(f"{name!r:.200} is a run's folder. Name its bot: {bot!r:.200}.")
     raise ValueError(f"Unknown agent {name!r:.80}. {_WAYS}")
+
+
+def _from_python(name: str, rules: Rules, sample: bool) -> Agent:
+    found, modules = python_object(name)
+    with modules:
+        agent = _from_object(found, rules, sample)
+    imports_nothing = isinstance(agent, RuleBot | NetworkAgent)
+    return AgentWithModules(agent, modules) if modules.names and not imports_nothing else agent
 
 
 def _built_in(name: str, rules: Rules, sample: bool) -> Agent:

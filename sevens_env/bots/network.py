@@ -6,6 +6,7 @@ import numpy as np
 
 from sevens_env.backend import Array, Kernel
 from sevens_env.bots.agent import checked_batch
+from sevens_env.engine.limits import may_compile
 from sevens_env.engine.observation.schema import layout
 from sevens_env.rules import Rules
 
@@ -53,8 +54,11 @@ class NetworkAgent(ABC):
 
     def best(self, observations: Array, masks: Array) -> Array:
         """[N] the best legal actions, for arrays just as an engine of these rules gives them."""
+        scores = self._checked_scores(observations, masks)
+        if not may_compile.get():
+            return np.asarray(np.where(masks, np.fmax(scores, -_LIMIT), _ILLEGAL).argmax(axis=1))
         actions = np.empty(len(masks), np.int64)
-        _best_legal.fused(0, len(masks), self._checked_scores(observations, masks), masks, actions)
+        _best_legal.fused(0, len(masks), scores, masks, actions)
         return actions
 
     def act(self, observations: Array, masks: Array, rng: np.random.Generator) -> Array:

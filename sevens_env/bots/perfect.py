@@ -22,14 +22,15 @@ from sevens_env.backend import (
     read_cards,
     read_cell,
     rule,
+    some,
+    where,
 )
 from sevens_env.bots.agent import checked_batch
-from sevens_env.cards import DECK
+from sevens_env.cards import DECK, PASS
 from sevens_env.engine.chance import branch, random_keys
+from sevens_env.engine.limits import may_compile
 from sevens_env.engine.observation.schema import layout, offsets_at
 from sevens_env.rules import Rules
-
-# These rules only ever run fused, one game at a time, so they may branch on its data.
 
 _WHOLE = 2520  # every number of replies, from 1 to 9, divides it
 
@@ -37,15 +38,14 @@ _WHOLE = 2520  # every number of replies, from 1 to 9, divides it
 @rule
 def room_to_go_wrong(duel: Duel) -> int:
     """The share, out of `_WHOLE`, of the mover's legal moves that throw away their result."""
-    if is_over(duel):
-        return 0
     result, moves, mistakes = value(duel), 0, 0
     for slot in range(SLOTS):
         card = card_in_slot(duel, slot)
-        if card or slot == SLOTS - 1:
-            moves += 1
-            mistakes += move_value(duel, card) < result
-    return _WHOLE * mistakes // moves
+        legal = (card != 0) | (slot == SLOTS - 1)
+        if some(legal):
+            moves = moves + where(legal, 1, 0)
+            mistakes = mistakes + where(legal & (move_value(duel, card) < result), 1, 0)
+    return where(is_over(duel), 0, _WHOLE * mistakes // moves)
 
 
 @rule
@@ -57,12 +57,16 @@ def best_action(duel: Duel, bits: int) -> int:
     result, best, highest = value(duel), 0, -1
     for slot in range(SLOTS):
         card = card_in_slot(duel, slot)
-        if (card or slot == SLOTS - 1) and move_value(duel, card) == result:
+        legal = (card != 0) | (slot == SLOTS - 1)
+        if not some(legal):
+            continue
+        keeps = legal & (move_value(duel, card) == result)
+        if some(keeps):
             reply = after(duel, card)
             merit = 128 * room_to_go_wrong(reply) + 64 - survey(reply)[0]
             merit = ((2 * merit + (card != 0)) << 32) + (branch(bits, slot) & 0xFFFFFFFF)
-            if merit > highest:
-                best, highest = card, merit
+            better = keeps & (merit > highest)
+            best, highest = where(better, card, best), where(better, merit, highest)
     return action_of(best)
 
 
@@ -76,8 +80,8 @@ def _act(
         mine = read_cards(seen, at.hand)
         theirs = DECK & ~mine & ~read_cards(seen, at.table)
         duel = Duel(mine, theirs, read_cell(seen, at.pass_run))
-        in_play = read_cell(seen, at.turn)
-        bits_then_actions[i] = best_action(duel, bits_then_actions[i]) if in_play else action_of(0)
+        in_play = read_cell(seen, at.turn) != 0
+        bits_then_actions[i] = where(in_play, best_action(duel, bits_then_actions[i]), PASS)
 
 
 class PerfectAgent:
@@ -93,7 +97,7 @@ class PerfectAgent:
         """[N] actions for a batch of observations and masks."""
         observations, masks = checked_batch(observations, masks, self.rules, self._layout.size)
         out = random_keys(rng, len(masks))
-        _act.fused(0, len(masks), self._layout.words, observations, out)
+        _act.run(len(masks), self._layout.words, observations, out, jit=may_compile.get())
         return out
 
     def __repr__(self) -> str:

@@ -8,6 +8,7 @@ from sevens_env.bots.agent import checked_batch
 from sevens_env.bots.knowledge import known_in_game, known_in_observation
 from sevens_env.engine.batch import Engine
 from sevens_env.engine.chance import MOVES, branch, random_keys
+from sevens_env.engine.limits import may_compile
 from sevens_env.engine.observation.schema import layout, offsets_at
 from sevens_env.engine.state import Flags, Game, flag_words, flags_at, game_at
 from sevens_env.rules import Rules
@@ -63,7 +64,8 @@ class RuleBot:
         observations, masks = checked_batch(observations, masks, self.rules, self._layout.size)
         out = random_keys(rng, len(masks))
         seen = observations, masks.view(np.int8)
-        _act.fused(0, len(masks), self._flags, self._layout.words, *seen, self.code, out)
+        words = self._flags, self._layout.words
+        _act.run(len(masks), *words, *seen, self.code, out, jit=may_compile.get())
         return out
 
     def choose(self, games: Engine) -> Array:

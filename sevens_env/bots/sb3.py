@@ -1,20 +1,23 @@
 """Stable-Baselines3 models as agents."""
 
-import os
-from types import SimpleNamespace
 from typing import Any
 
+import numpy as np
+
 from sevens_env.backend import Array
+from sevens_env.bots.arm_actions import NUM_ARM_ACTIONS
 from sevens_env.bots.network import NetworkAgent
+from sevens_env.engine.observation.schema import layout
 from sevens_env.rules import Rules
-from sevens_env.support import printable, require_extra
+from sevens_env.support import require_extra
 
 require_extra("train", "stable_baselines3")
 
-import torch  # noqa: E402
-from stable_baselines3.common.save_util import load_from_zip_file  # noqa: E402
+from torch import Tensor, nn  # noqa: E402
 
-from sevens_env.bots.torch_networks import Scorer, sb3_network  # noqa: E402
+from sevens_env.bots.sb3_comparison import check_plays_alike  # noqa: E402
+from sevens_env.bots.sb3_files import read_model  # noqa: E402
+from sevens_env.bots.torch_networks import Scorer, uncompiled  # noqa: E402
 
 
 class SB3Agent(NetworkAgent):
@@ -22,40 +25,83 @@ class SB3Agent(NetworkAgent):
 
     def __init__(self, model: Any, rules: Rules, *, sample: bool = False, name: str = "") -> None:
         super().__init__(rules, name or type(model).__name__, sample)
-        self._scorer = Scorer(sb3_network(model, rules), rules)
+        self._scorer = sb3_scorer(model, rules)
 
     def scores(self, observations: Array) -> Array:
         """[N, A] the policy's logits, or a DQN's values."""
         return self._scorer.scores(observations)
 
 
-def read_model(path: str) -> Any:
-    """What `sb3_network` needs of a saved model. This unpickles, and so runs the file's code."""
-    found = next(filter(os.path.isfile, (path, f"{path}.zip")), None)
-    if found is None:
-        raise FileNotFoundError(f"There is no SB3 model {path!r:.200}.")
-    # An algorithm's own `load` must be told the class, allocates its buffers, and seeds every
-    # global generator. Building only the policy draws from torch's, which is put back.
-    try:
-        data: Any
-        data, weights, _ = load_from_zip_file(found, device="cpu")
-        with torch.random.fork_rng(devices=[]):
-            policy = data["policy_class"](
-                data["observation_space"], data["action_space"], _no_rate, **data["policy_kwargs"]
-            )
-        policy.load_state_dict(weights["policy"])
-    except Exception as error:  # unpickling can raise anything
-        cause = f"{type(error).__name__}: {error!s:.200}"
-        raise ValueError(
-            printable(f"{found} is not a model that SB3 can load ({cause}).")
-        ) from error
-    return SimpleNamespace(policy=policy, _last_obs=data.get("_last_obs"))
-
-
-def _no_rate(progress: float) -> float:
-    return 0.0
-
-
 def load_sb3(path: str, rules: Rules, *, sample: bool = False) -> SB3Agent:
     """The agent in a file that ``model.save`` wrote."""
     return SB3Agent(read_model(path), rules, sample=sample, name=f"sb3:{path}")
+
+
+def sb3_scorer(model: Any, rules: Rules) -> Scorer:
+    """A copy of the layers with which an SB3 model or policy chooses, checked against it."""
+    policy = uncompiled(model if isinstance(model, nn.Module) else model.policy)
+    _check_spaces(policy, rules)
+    _check_not_rescaled(model, policy, rules)
+    scorer = Scorer(_layers(policy), rules)
+    check_plays_alike(model, policy, scorer, rules)
+    return scorer
+
+
+class _Actor(nn.Module):
+    """The half of an SB3 actor-critic policy that chooses, without its optimiser."""
+
+    def __init__(self, policy: Any) -> None:
+        super().__init__()
+        self.features, self.body = policy.pi_features_extractor, policy.mlp_extractor
+        self.head = policy.action_net
+
+    def forward(self, observations: Tensor) -> Tensor:
+        logits: Tensor = self.head(self.body.forward_actor(self.features(observations)))
+        return logits
+
+
+def _layers(policy: Any) -> nn.Module:
+    if hasattr(policy, "action_net") and not hasattr(policy, "lstm_actor"):
+        return _Actor(policy)
+    if hasattr(policy, "q_net"):
+        return nn.Sequential(policy.q_net.features_extractor, policy.q_net.q_net)
+    raise ValueError(
+        f"A {type(policy).__name__} cannot be a bot. MaskablePPO, PPO, A2C and DQN models can."
+    )
+
+
+def _check_spaces(policy: Any, rules: Rules) -> None:
+    made_for = (
+        getattr(policy.observation_space, "shape", None),
+        getattr(policy.action_space, "n", 0),
+    )
+    size = layout(rules).size
+    if made_for not in (((size,), rules.num_actions), ((size,), NUM_ARM_ACTIONS)):
+        raise ValueError(
+            f"This model was made for observations of shape {made_for[0]} and"
+            f" actions {policy.action_space}, but {rules} has observations of shape ({size},) and"
+            f" {rules.num_actions} actions, or {NUM_ARM_ACTIONS} arm actions."
+        )
+
+
+def _check_not_rescaled(model: Any, policy: Any, rules: Rules) -> None:
+    normalizer = getattr(model, "_vec_normalize_env", None)
+    # SB3 keeps the last observation that a model saw, and ours are whole numbers.
+    last_seen = getattr(model, "_last_obs", None)
+    if (normalizer and normalizer.norm_obs) or (last_seen is not None and np.any(last_seen % 1)):
+        raise ValueError(
+            "This model learned from rescaled observations, but a bot gets them as they are."
+            " With VecNormalize, train with norm_obs=False."
+        )
+    if last_seen is not None or not getattr(model, "num_timesteps", 0):
+        return
+    # `load(env=...)` and `set_env` drop that observation. A wrapper of Gymnasium's leaves its own
+    # space behind, and VecNormalize a second observation, which a DQN keeps in any case.
+    other_space = not np.array_equal(policy.observation_space.high, layout(rules).high)
+    was_normalized = model._last_original_obs is not None and not hasattr(policy, "q_net")
+    if other_space or (was_normalized and not normalizer):
+        raise ValueError(
+            "This model may have learned from rescaled observations, and being given a new"
+            " environment erased the proof. If it did not (VecNormalize had norm_obs=False), load"
+            " it without env=, or name the file that its training saved as 'sb3:model.zip'."
+        )

@@ -1,4 +1,4 @@
-"""Any torch network or SB3 model as one kind of module: int8 observations in, scores out."""
+"""Any torch network as one kind of module: int8 observations in, scores out."""
 
 import copy
 from typing import Any
@@ -7,6 +7,7 @@ import numpy as np
 
 from sevens_env.backend import Array
 from sevens_env.bots.arm_actions import ARM_OF_ACTION, NUM_ARM_ACTIONS
+from sevens_env.bots.trial_games import same_scores, trial_games
 from sevens_env.cards import NUM_CARDS, SPECIAL
 from sevens_env.engine.observation.schema import layout
 from sevens_env.engine.rules.board import BEYOND
@@ -17,6 +18,7 @@ require_extra("train", "torch")
 
 import torch  # noqa: E402
 from torch import Tensor, nn  # noqa: E402
+from torch.overrides import TorchFunctionMode  # noqa: E402
 
 
 class Scorer(nn.Module):
@@ -30,9 +32,8 @@ class Scorer(nn.Module):
 
     def __init__(self, network: nn.Module, rules: Rules) -> None:
         super().__init__()
-        self.network = copy.deepcopy(network).cpu().float().eval()
-        self.network.zero_grad()
-        self.by_arm = _checked_width(self.network, rules) == NUM_ARM_ACTIONS
+        self.network = frozen_copy(network)
+        self.by_arm = _checked_width(frozen_copy(network), rules) == NUM_ARM_ACTIONS
         self.discards, self.hand = rules.preset.discards, layout(rules).parts["hand"].cells
         # [52, A]: 1 where the card lies further out than the one that the action discards.
         further_out = np.zeros((NUM_CARDS, len(ARM_OF_ACTION)), np.float32)
@@ -40,6 +41,7 @@ class Scorer(nn.Module):
         self.register_buffer("further_out", torch.tensor(further_out))
         self.register_buffer("arm_of_action", torch.tensor(ARM_OF_ACTION[: rules.num_actions]))
         self.eval()
+        _check_depends_on_input_alone(self.network, trial_games(rules)[0])
 
     def forward(self, observations: Tensor) -> Tensor:
         """[N, A] for [N, F]."""
@@ -56,6 +58,39 @@ class Scorer(nn.Module):
         """`forward` for NumPy arrays."""
         with torch.no_grad():
             return np.asarray(self(torch.tensor(observations)).numpy())
+
+    def own_scores(self, observations: Array) -> Array:
+        """The network's scores, of arm actions if it has those, for observations [..., F]."""
+        return _scores(self.network, observations)
+
+
+def _scores(network: nn.Module, observations: Array) -> Array:
+    seen = torch.tensor(observations, dtype=torch.float32)
+    with torch.no_grad():
+        scores = network(seen.flatten(end_dim=-2)).float()
+    return np.array(scores.unflatten(0, seen.shape[:-1]).numpy())
+
+
+def _check_depends_on_input_alone(network: nn.Module, observations: Array) -> None:
+    """Successive moves, of several games and of one, must score as they do all at once."""
+    problem = (
+        "This network's scores for a position depend on more than its input, so a bot would play"
+        " differently. It must not keep a state in an attribute, mix the games of a batch, or"
+        " draw random numbers."
+    )
+    try:
+        at_once = _scores(frozen_copy(network), observations)
+        alike = True
+        for games in (slice(None), slice(1)):
+            playing = frozen_copy(network)
+            in_turn = np.stack([_scores(playing, move) for move in observations[:, games]])
+            alike &= same_scores(in_turn, at_once[:, games])
+    except Exception as error:
+        raise ValueError(f"{problem} It raised {type(error).__name__}: {error}") from error
+    if np.isnan(at_once).any():
+        raise ValueError("This network's scores include NaN.")
+    if not alike:
+        raise ValueError(problem)
 
 
 def _checked_width(network: nn.Module, rules: Rules) -> int:
@@ -76,43 +111,26 @@ def _checked_width(network: nn.Module, rules: Rules) -> int:
     return scores.shape[1]
 
 
-class _Actor(nn.Module):
-    """The half of an SB3 actor-critic policy that chooses, without its optimiser."""
-
-    def __init__(self, policy: Any) -> None:
-        super().__init__()
-        self.features, self.body = policy.pi_features_extractor, policy.mlp_extractor
-        self.head = policy.action_net
-
-    def forward(self, observations: Tensor) -> Tensor:
-        logits: Tensor = self.head(self.body.forward_actor(self.features(observations)))
-        return logits
+def uncompiled(module: Any) -> Any:
+    """The module that `torch.compile` wrapped, or else this one."""
+    return getattr(module, "_orig_mod", module)
 
 
-def sb3_network(model: Any, rules: Rules) -> nn.Module:
-    """The live layers with which an SB3 model, or its policy, scores actions."""
-    policy = getattr(model, "policy", model)
-    made_for = (
-        getattr(policy.observation_space, "shape", None),
-        getattr(policy.action_space, "n", 0),
-    )
-    size = layout(rules).size
-    if made_for not in (((size,), rules.num_actions), ((size,), NUM_ARM_ACTIONS)):
-        raise ValueError(
-            f"This model was made for observations of shape {made_for[0]} and"
-            f" actions {policy.action_space}, but {rules} has observations of shape ({size},) and"
-            f" {rules.num_actions} actions, or {NUM_ARM_ACTIONS} arm actions."
-        )
-    # SB3 keeps the last observation that a model saw, and ours are whole numbers.
-    if (last_seen := getattr(model, "_last_obs", None)) is not None and np.any(last_seen % 1):
-        raise ValueError(
-            "This model learned from rescaled observations, but a bot gets them as they are."
-            " With VecNormalize, train with norm_obs=False."
-        )
-    if hasattr(policy, "action_net") and not hasattr(policy, "lstm_actor"):
-        return _Actor(policy)
-    if hasattr(policy, "q_net"):
-        return nn.Sequential(policy.q_net.features_extractor, policy.q_net.q_net)
-    raise ValueError(
-        f"A {type(policy).__name__} cannot be a bot. MaskablePPO, PPO, A2C and DQN models can."
-    )
+def frozen_copy(network: nn.Module) -> nn.Module:
+    """A copy on the CPU, in evaluation mode, with no compiled part and no gradient."""
+    with _CopyingResults():
+        copied: nn.Module = copy.deepcopy(uncompiled(network))
+    for module in copied.modules():
+        for name, child in module._modules.items():
+            module._modules[name] = uncompiled(child)
+    copied.zero_grad()
+    return copied.cpu().float().eval()
+
+
+class _CopyingResults(TorchFunctionMode):
+    """torch refuses to copy a result that a module has kept from a call in training."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if func is Tensor.__deepcopy__ and not args[0].is_leaf:
+            return args[0].detach().clone()
+        return func(*args, **(kwargs or {}))

@@ -1,5 +1,6 @@
 """``sevens export``: an SB3 model or a torch network as a bot file."""
 
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -24,21 +25,22 @@ def export(
     rules, out = rules_from(game, players, option), user_path(out)
     if out.exists() and not overwrite:
         raise FileExistsError(f"{out} exists. Choose another --out, or pass --overwrite.")
-    network = _named_model(model.strip())
+    network, modules = _named_model(model.strip())
     from sevens_env.training import export as exporting
 
-    exporting.export(network, rules, out, seed=seed)
+    with modules:
+        exporting.export(network, rules, out, seed=seed)
     print(printable(f"Wrote {out}, a bot for {rules}."))
 
 
-def _named_model(name: str) -> object:
+def _named_model(name: str) -> tuple[object, AbstractContextManager[None]]:
     from sevens_env.bots.loading import sb3_path
     from sevens_env.bots.python_names import names_python_object, python_object
 
     if (path := sb3_path(name)) is not None:
-        from sevens_env.bots.sb3 import read_model
+        from sevens_env.bots.sb3_files import read_model
 
-        return read_model(path)
+        return read_model(path), nullcontext()
     if names_python_object(name):
         return python_object(name)
     raise ValueError(f"Unknown model {name!r:.80}. A model is either {_MODELS}.")

@@ -10,6 +10,8 @@ from sevens_env.cards import is_whole_number
 CORES: int = config.NUMBA_NUM_THREADS
 thread_limit = ContextVar("thread_limit", default=CORES)
 """The most threads that an agent may use: an engine's own limit, while it asks one for moves."""
+may_compile = ContextVar("may_compile", default=True)
+"""Whether an agent may run fused kernels: an engine's own `jit`, while it asks one for moves."""
 
 
 def checked_count(name: str, value: Any, least: int, most: int) -> int:

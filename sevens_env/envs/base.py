@@ -12,6 +12,7 @@ from sevens_env.engine.batch import Engine
 from sevens_env.engine.match import MATCH, rules_and_match_options
 from sevens_env.envs.common import IllegalActions, checked_dtype, observation_box
 from sevens_env.envs.conversion import register_conversions
+from sevens_env.envs.opponents import with_snapshots
 from sevens_env.envs.rendering.renderer import Renderer
 from sevens_env.envs.seeding import Seeded
 from sevens_env.play.match import MatchTable
@@ -40,7 +41,6 @@ class TableEnv(Seeded):
     """
 
     render_mode: str | None
-    spec: Any = None
 
     def __init__(
         self,
@@ -86,6 +86,18 @@ class TableEnv(Seeded):
         out = self.games.outputs.empty(games, size * self.dtype.itemsize).view(self.dtype)
         out[...] = cells
         return out
+
+    @property
+    def spec(self) -> Any:
+        """How Gymnasium made this environment."""
+        return vars(self).get("spec")
+
+    @spec.setter
+    def spec(self, spec: Any) -> None:
+        # Specs get copied, and a live SB3 model holds open logs and worker processes.
+        if spec is not None and "opponent" in spec.kwargs:
+            spec.kwargs["opponent"] = with_snapshots(spec.kwargs["opponent"], self.rules)
+        vars(self)["spec"] = spec
 
     def render(self) -> Any:
         """The table as text or as a picture. In "human" mode it is printed."""

@@ -6,7 +6,7 @@ from numbers import Real
 from typing import Any
 
 from sevens_env.bots.agent import agent_name
-from sevens_env.bots.loading import AgentSpec, load_agent
+from sevens_env.bots.loading import AgentSpec, is_sb3_model, load_agent
 from sevens_env.cards import is_whole_number
 from sevens_env.engine.limits import checked_count
 from sevens_env.play.seating import Lineup
@@ -43,6 +43,16 @@ def _lineup(opponent: AgentSpec, rules: Rules, seat: int | None, weight: float) 
     agents = [load_agent(spec, rules) for spec in specs]
     names = (s if isinstance(s, str) else agent_name(a) for s, a in zip(specs, agents, strict=True))
     return Lineup([None, *(agents if listed else agents * others)], seat, weight, ", ".join(names))
+
+
+def with_snapshots(named: Any, rules: Rules) -> Any:
+    """An ``opponent`` argument, with each SB3 model replaced by its agent."""
+    if isinstance(named, Mapping):
+        return dict(with_snapshots(list(named.items()), rules))
+    if isinstance(named, list | tuple):
+        items = [with_snapshots(item, rules) for item in named]
+        return items if isinstance(named, list) else tuple(items)
+    return load_agent(named, rules) if is_sb3_model(named) else named
 
 
 def player_name(seat: int) -> str:

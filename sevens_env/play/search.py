@@ -11,7 +11,7 @@ from sevens_env.bots.network import NetworkAgent
 from sevens_env.bots.rule_bots import RuleBot
 from sevens_env.bots.shipped import shipped_path
 from sevens_env.engine.batch import Engine
-from sevens_env.engine.limits import checked_count
+from sevens_env.engine.limits import checked_count, may_compile
 from sevens_env.engine.observation.schema import layout
 from sevens_env.play.inference import plausibility
 from sevens_env.play.playouts import play_out
@@ -115,7 +115,9 @@ class SearchAgent:
         """At most `samples` deals for each observation, whose each is, and each one's weight."""
         tries = max(1, _EVALUATIONS_PER_DEAL // (self.rules.players - 1))
         asked = np.repeat(np.arange(len(seen)), samples * (tries if self._network else 1))
-        deals = Engine.from_observations(self.rules, seen[asked], rng, threads=1)
+        deals = Engine.from_observations(
+            self.rules, seen[asked], rng, jit=may_compile.get(), threads=1
+        )
         if not self._network:
             return deals, asked, np.ones(len(asked))
         # Systematic resampling. A deal that is drawn several times is played once, and weighs more.

@@ -15,7 +15,7 @@ from sevens_env.bots.agent import Agent, AgentError, agent_name
 from sevens_env.bots.network import NetworkAgent
 from sevens_env.bots.rule_bots import RuleBot
 from sevens_env.engine.batch import Engine, IllegalActionError
-from sevens_env.engine.limits import thread_limit
+from sevens_env.engine.limits import may_compile, thread_limit
 from sevens_env.engine.positions.deals import Deal
 from sevens_env.engine.positions.dicts import Position
 from sevens_env.engine.seeds import Seed
@@ -202,6 +202,7 @@ class Seating:
             self._rng = np.random.default_rng(int.from_bytes(digest))
         arguments = games.observe(), games.masks(), self._rng
         actions, limit = None, thread_limit.set(games.threads)
+        mode = None if games.jit else may_compile.set(False)
         try:
             if (memory := self._memories.get(guest)) is None:
                 # Our own `act` would only check these arrays, and then choose a legal move.
@@ -225,6 +226,8 @@ class Seating:
             raise AgentError(f"{summary} {reason}", position, summary) from error
         finally:
             thread_limit.reset(limit)
+            if mode:
+                may_compile.reset(mode)
 
     def _failing_game(self, guest: int, games: Engine, indices: Array) -> Engine:
         """A game at which the guest raises when asked alone, or else the batch's first."""

@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 
 import cloudpickle
 
-from sevens_env.bots.python_names import folder_of
+from sevens_env.bots.own_modules import folder_of
 from sevens_env.support import require_extra
 
 Job = TypeVar("Job")

@@ -6,16 +6,14 @@ import sys
 import warnings
 from pathlib import Path
 from typing import Any
-from unittest import mock
 
 import numpy as np
 
 from sevens_env.backend import Array
 from sevens_env.bots.files import METADATA_KEY, FileAgent, metadata_text, with_checksum
-from sevens_env.bots.rule_bots import RuleBot
 from sevens_env.bots.runtime import INPUT, OUTPUT
+from sevens_env.bots.trial_games import same_scores, trial_games
 from sevens_env.cards import is_whole_number
-from sevens_env.engine.batch import Engine
 from sevens_env.rules import Rules, as_rules
 from sevens_env.support import atomic_path, require_extra, user_path
 
@@ -24,7 +22,7 @@ require_extra("train", "torch", "onnx", "onnxscript")
 import onnx  # noqa: E402
 import torch  # noqa: E402
 
-from sevens_env.bots.torch_networks import Scorer, sb3_network  # noqa: E402
+from sevens_env.bots.torch_networks import Scorer, uncompiled  # noqa: E402
 
 # The oldest onnxruntime that we admit reads these.
 _OPSET, _IR_VERSION = 18, 10
@@ -57,9 +55,7 @@ def export(
         metadata = metadata_text(rules, recipe, None if seed is None else int(seed))
     except TypeError as error:
         raise TypeError(f"recipe must be something that JSON can hold. {error}.") from None
-    scorer, observations = Scorer(_network(module, rules), rules), _positions(rules)
-    if np.isnan(scorer.scores(observations)).any():
-        raise ValueError("This network's scores include NaN, so no bot file was written.")
+    scorer, observations = _scorer(module, rules), np.concatenate(trial_games(rules)[0])
 
     def checked_file(dynamo: bool) -> bytes:
         data = _finished(_converted(scorer, observations[:2], dynamo), metadata)
@@ -77,23 +73,18 @@ def export(
     return final
 
 
-def _network(module: Any, rules: Rules) -> torch.nn.Module:
+def _scorer(module: Any, rules: Rules) -> Scorer:
     # An SB3 policy can only exist once SB3 is imported, and importing it takes seconds.
     sb3 = sys.modules.get("stable_baselines3.common.policies")
-    if sb3 and isinstance(getattr(module, "policy", module), sb3.BasePolicy):
-        return sb3_network(module, rules)
+    # A module of the user's that holds a policy has a `forward` of its own, which is what plays.
+    policy = module if isinstance(module, torch.nn.Module) else getattr(module, "policy", None)
+    if sb3 and isinstance(uncompiled(policy), sb3.BasePolicy):
+        from sevens_env.bots.sb3 import sb3_scorer
+
+        return sb3_scorer(module, rules)
     if not isinstance(module, torch.nn.Module):
         raise TypeError(f"export takes a torch.nn.Module or an SB3 model, not {module!r:.60}.")
-    return module
-
-
-def _positions(rules: Rules) -> Array:
-    """Observations from every stage of a few games."""
-    games, bot, seen = Engine(rules, 4, seed=0), RuleBot("easy", rules), []
-    for _ in range(48):
-        seen.append(games.observe())
-        games.step(bot.choose(games))
-    return np.concatenate(seen)
+    return Scorer(module, rules)
 
 
 def _converted(scorer: Scorer, example: Array, dynamo: bool) -> onnx.ModelProto:
@@ -105,8 +96,7 @@ def _converted(scorer: Scorer, example: Array, dynamo: bool) -> onnx.ModelProto:
         if not dynamo:
             buffer: Any = io.BytesIO()
             axes = {name: {0: "games"} for name in (INPUT, OUTPUT)}
-            # Whatever `verbose` says, a failed trace prints its whole graph through this.
-            with mock.patch("torch._C._jit_onnx_log", create=True):
+            with scorer.register_forward_pre_hook(_silence_exporter):
                 torch.onnx.export(scorer, inputs, buffer, dynamic_axes=axes, **common)
             return onnx.load_from_string(buffer.getvalue())
         try:
@@ -118,6 +108,11 @@ def _converted(scorer: Scorer, example: Array, dynamo: bool) -> onnx.ModelProto:
             raise ValueError(f"torch cannot turn this network into ONNX: {cause}") from error
     model: onnx.ModelProto = program.model_proto
     return model
+
+
+def _silence_exporter(*_: Any) -> None:
+    """Whatever `verbose` says, it starts by turning on a log, to which a failure prints a graph."""
+    torch._C._jit_set_onnx_log_enabled(False)
 
 
 def _finished(model: onnx.ModelProto, metadata: str) -> bytes:
@@ -139,10 +134,8 @@ def _clear_notes(message: Any) -> None:
 
 def _compare(scorer: Scorer, bot: FileAgent, observations: Array) -> None:
     for batch in (observations, observations[-1:]):
-        expected = scorer.scores(batch)
-        scale = np.abs(expected[np.abs(expected) < 1e6]).max(initial=1.0)
-        if not np.allclose(bot.scores(batch), expected, rtol=1e-3, atol=1e-4 * scale):
+        if not same_scores(bot.scores(batch), scorer.scores(batch)):
             raise ValueError(
                 "The exported network's scores differ from torch's, so no bot file was written."
-                " A network must not draw random numbers, or branch in Python on its input."
+                " A network must not branch in Python on its input."
             )

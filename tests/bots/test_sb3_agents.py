@@ -1,7 +1,9 @@
 """Stock SB3 learners on the environments, and their models as agents."""
 
+import copy
 import pickle
 import random
+import sys
 from functools import partial
 
 import gymnasium as gym
@@ -9,8 +11,11 @@ import numpy as np
 import pytest
 import torch
 from sb3_contrib import MaskablePPO, RecurrentPPO
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3 import A2C, DQN, PPO
+from stable_baselines3.common.policies import ActorCriticPolicy
 from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv, VecNormalize
+from stable_baselines3.dqn.policies import DQNPolicy
 
 import sevens_env as se
 from helpers.agents import BIEQI, finish, moves_of, positions
@@ -128,6 +133,114 @@ def test_models_that_would_play_wrongly_are_refused(tmp_path):
     for model in (rescaled, f"sb3:{tmp_path}/rescaled.zip"):
         with pytest.raises(ValueError, match="norm_obs=False"):
             se.load_agent(model, BIEQI)
+
+
+def refusals(model, folder):
+    """Why the model is no opponent, and why it is no bot file."""
+    for attempt in (se.load_agent, partial(se.export, path=folder / "bot.onnx")):
+        with pytest.raises(ValueError) as refusal:
+            attempt(model, BIEQI)
+        yield str(refusal.value)
+
+
+def with_prior(self, latent):
+    return self.action_dist.proba_distribution(self.action_net(latent) + torch.arange(53) / 50)
+
+
+def sharper(self, latent):
+    return self.action_dist.proba_distribution(self.action_net(latent) * 3)
+
+
+def passing(self, observations, *_, **__):
+    return torch.full((len(observations),), se.PASS)
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "base", "changes", "method"),
+    [
+        (PPO, ActorCriticPolicy, {"_get_action_dist_from_latent": with_prior}, "predict"),
+        (A2C, ActorCriticPolicy, {"_get_action_dist_from_latent": sharper}, "get_distribution"),
+        (PPO, ActorCriticPolicy, {"forward": lambda *a, **k: [passing(*a, **k)]}, "forward"),
+        (MaskablePPO, MaskableActorCriticPolicy, {"_predict": passing}, "predict"),
+        (ALGORITHMS[3], DQNPolicy, {"_predict": passing}, "predict"),
+    ],
+)
+def test_a_policy_that_is_more_than_its_layers_is_refused(
+    tmp_path, algorithm, base, changes, method
+):
+    model = algorithm(type("Mine", (base,), changes), make_bieqi(), seed=0)
+    for message in refusals(model, tmp_path):
+        assert f"{method} plays differently from the layers of its Mine" in message
+    model.save(tmp_path / "model")
+    with pytest.raises(ValueError, match="plays differently"):
+        se.load_agent(f"sb3:{tmp_path}/model.zip", BIEQI)
+
+
+@pytest.mark.parametrize("dtype", [np.int8, np.float32])
+def test_a_model_plays_with_either_space_and_stays_in_its_mode(dtype):
+    env = gym.wrappers.DtypeObservation(make_bieqi(), dtype)
+    model, (observations, masks) = MaskablePPO("MlpPolicy", env, seed=0), positions(BIEQI)
+    moves = moves_of(se.load_agent(model, BIEQI))
+    assert model.policy.training and model.observation_space.dtype == dtype
+    assert moves == model.predict(observations, action_masks=masks, deterministic=True)[0].tolist()
+
+
+@pytest.mark.parametrize(
+    "wrap", [VecNormalize, lambda envs: envs, None], ids=["again", "plain", "gymnasium"]
+)
+def test_a_rescaled_model_is_refused_after_loading_with_an_environment(tmp_path, wrap):
+    if wrap:
+        first, second = VecNormalize(DummyVecEnv([make_bieqi])), wrap(DummyVecEnv([make_bieqi]))
+    else:
+        first = second = gym.wrappers.NormalizeObservation(make_bieqi())
+    MaskablePPO("MlpPolicy", first, n_steps=64, n_epochs=1).learn(1).save(tmp_path / "model")
+    for message in refusals(MaskablePPO.load(tmp_path / "model", env=second), tmp_path):
+        assert "learned from rescaled observations" in message
+
+
+@pytest.mark.parametrize("wrap", [partial(VecNormalize, norm_obs=False), lambda envs: envs])
+def test_a_model_of_plain_observations_plays_after_loading_with_an_environment(tmp_path, wrap):
+    envs = wrap(DummyVecEnv([make_bieqi]))
+    model = MaskablePPO("MlpPolicy", envs, n_steps=64, n_epochs=1).learn(1)
+    model.save(tmp_path / "model")
+    loaded = MaskablePPO.load(tmp_path / "model", env=envs)
+    assert moves_of(se.load_agent(loaded, BIEQI)) == moves_of(se.load_agent(model, BIEQI))
+
+
+@pytest.mark.parametrize("part", ["policy", "mlp_extractor"])
+def test_a_compiled_model_plays_live_saved_and_exported(tmp_path, part):
+    model = MaskablePPO("MlpPolicy", make_bieqi(), seed=0)
+    expected = moves_of(se.load_agent(model, BIEQI))
+    owner = model if part == "policy" else model.policy
+    setattr(owner, part, torch.compile(getattr(owner, part)))
+    model.save(tmp_path / "model")
+    for same in (model, f"sb3:{tmp_path}/model", se.export(model, BIEQI, tmp_path / "bot.onnx")):
+        assert moves_of(se.load_agent(same, BIEQI)) == expected
+
+
+def test_a_saved_model_plays_without_the_module_of_its_schedule(tmp_path, monkeypatch):
+    (tmp_path / "my_schedules.py").write_text("def falling(left): return left / 1000")
+    with monkeypatch.context() as training:
+        training.syspath_prepend(tmp_path)
+        falling = __import__("my_schedules").falling
+        model = PPO("MlpPolicy", make_bieqi(), learning_rate=falling, clip_range=falling)
+        model.save(tmp_path / "model")
+        del sys.modules["my_schedules"]
+    saved = se.load_agent(f"sb3:{tmp_path}/model", BIEQI)
+    assert moves_of(saved) == moves_of(se.load_agent(model, BIEQI))
+
+
+@pytest.mark.filterwarnings("error:.*copying the environment spec")
+def test_an_environment_is_copied_though_its_opponent_writes_a_log(tmp_path):
+    model = MaskablePPO("MlpPolicy", make_bieqi(), n_steps=64, n_epochs=1, tensorboard_log=tmp_path)
+    model.learn(1)
+    for opponent in (model, {(model,): 1}):
+        env = make_bieqi(opponent=opponent)
+        for other in (copy.deepcopy(env), pickle.loads(pickle.dumps(env)), gym.make(env.spec)):
+            np.testing.assert_equal(finish(other, seed=0), finish(env, seed=0))
+    envs = gym.make_vec("Bieqi-v0", 4, opponent=model)
+    np.testing.assert_equal(copy.deepcopy(envs).reset(seed=0), envs.reset(seed=0))
+    model.logger.close()
 
 
 def test_a_missing_or_damaged_model_is_named(tmp_path):

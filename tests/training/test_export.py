@@ -39,6 +39,21 @@ class Ending(nn.Module):
         return self.function(self.layer(observations))
 
 
+class Forgetful(nn.Module):
+    """Keeps its state in an attribute, which holds the result of a call in training."""
+
+    def __init__(self, resizes):
+        super().__init__()
+        self.cell, self.resizes, self.state = nn.GRUCell(SIZE, 53), resizes, None
+        self(torch.zeros(2, SIZE))
+
+    def forward(self, observations):
+        if self.resizes and self.state is not None and len(self.state) != len(observations):
+            self.state = None
+        self.state = self.cell(observations, self.state)
+        return self.state
+
+
 @pytest.mark.parametrize("game", se.GAMES)
 def test_a_file_gives_torchs_scores(tmp_path, game):
     module = network(rules := se.Rules(game))
@@ -65,6 +80,15 @@ def test_one_network_always_gives_the_same_bytes(tmp_path):
     assert first.read_bytes() == second.read_bytes()
 
 
+def test_compiled_parts_and_kept_results_change_nothing(tmp_path):
+    plain, module = se.export(network(), BIEQI, tmp_path / "plain.onnx"), network()
+    module.last_output = module(torch.zeros(2, SIZE))
+    module[1].reset_running_stats()
+    module[0] = torch.compile(module[0])
+    path = se.export(torch.compile(module), BIEQI, tmp_path / "compiled.onnx")
+    assert path.read_bytes() == plain.read_bytes()
+
+
 def test_an_operation_that_tracing_lacks_exports_with_no_path_inside(tmp_path, capfd):
     module = Ending(torch.sinh)
     path = se.export(module, BIEQI, tmp_path / "bot.onnx")
@@ -81,7 +105,10 @@ def test_an_operation_that_tracing_lacks_exports_with_no_path_inside(tmp_path, c
         (nn.Linear(SIZE, 52), ValueError, r"\[N, 53\].*\[N, 9\].*gives \[2, 52\]"),
         (Ending(lambda scores: (scores, scores)), ValueError, "returns a tuple"),
         (Ending(lambda scores: scores * torch.nan), ValueError, "include NaN"),
-        (Ending(lambda s: s + torch.rand_like(s)), ValueError, "differ from torch's"),
+        (Ending(lambda s: s + torch.rand_like(s)), ValueError, "more than its input"),
+        (Ending(lambda s: s - s.mean(0)), ValueError, "mix the games of a batch"),
+        (Forgetful(resizes=True), ValueError, "keep a state in an attribute"),
+        (Forgetful(resizes=False), ValueError, "keep a state in an attribute"),
         (Ending(lambda s: s if len(s) == 2 else -s), ValueError, "differ from torch's|cannot turn"),
         ({"weight": 1}, TypeError, "torch.nn.Module or an SB3 model"),
     ],
