@@ -10,7 +10,7 @@ import numpy as np
 
 from sevens_env.backend import Array
 from sevens_env.bots.network import NetworkAgent
-from sevens_env.bots.runtime import INPUT, OUTPUT, OnnxNetwork
+from sevens_env.bots.runtime import INPUT, MEMORY, NEW_MEMORY, OUTPUT, OnnxNetwork
 from sevens_env.engine.observation.schema import OBSERVATION_VERSION, layout
 from sevens_env.rules import Rules
 from sevens_env.support import printable
@@ -65,7 +65,7 @@ class FileAgent(NetworkAgent):
         if text is None:
             raise ValueError(f"{name} is an ONNX file but not a bot file. {_MAKE_ONE}")
         self.metadata = _checked_metadata(text, rules, name, has_checksum)
-        super().__init__(Rules(**self.metadata["rules"]), name, sample)
+        super().__init__(Rules(**self.metadata["rules"]), name, sample, self._network.memory_size)
         self._check_network()
 
     def _check_network(self) -> None:
@@ -76,15 +76,25 @@ class FileAgent(NetworkAgent):
         )
         for games in (1, 2):
             try:
-                scores = np.asarray(self._network.run(np.zeros((games, size), np.int8)))
+                blank = np.zeros((games, self.memory_size), np.float32)
+                scores, memory = map(np.asarray, self.step(np.zeros((games, size), np.int8), blank))
             except Exception as error:
                 raise ValueError(f"{problem} ({error!s:.200})") from None
             if scores.shape != (games, actions) or scores.dtype != np.float32:
                 raise ValueError(f"{problem} It gives {scores.dtype} {list(scores.shape)}.")
+            if (memory.shape, memory.dtype) != (blank.shape, blank.dtype):
+                raise ValueError(f"{problem} Its {NEW_MEMORY} must be shaped as its {MEMORY} is.")
 
     def scores(self, observations: Array) -> Array:
         """[N, A] the network's output for [N, F] int8 observations."""
+        self._require_no_memory()
         return self._network.scores(observations)
+
+    def step(self, observations: Array, memory: Array) -> tuple[Array, Array]:
+        """The network's scores, and its new memory."""
+        if not self.memory_size:
+            return self._network.run(observations), memory
+        return self._network.step(observations, memory)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A session does not pickle, so a copy builds its own from the bytes.

@@ -1,6 +1,8 @@
 """Playing through the mask from a network's scores."""
 
+import functools
 from abc import ABC, abstractmethod
+from typing import Any
 
 import numpy as np
 
@@ -27,45 +29,91 @@ def _best_legal(start: int, stop: int, scores: Array, masks: Array, out: Array) 
 
 
 class NetworkAgent(ABC):
-    """Plays the legal action with the best score or, with `sample`, draws one by softmax."""
+    """Plays the legal action with the best score or, with `sample`, draws one by softmax.
 
-    def __init__(self, rules: Rules, name: str, sample: bool = False) -> None:
-        self.rules, self.name, self.sample = rules, name, sample
+    One with memory keeps `memory_size` floats for each game, and overrides `step`.
+    """
+
+    def __init__(self, rules: Rules, name: str, sample: bool = False, memory_size: int = 0) -> None:
+        self.rules, self.name, self.sample, self.memory_size = rules, name, sample, memory_size
         self._observation_size = layout(rules).size
+        if memory_size:
+            self.initial_state = functools.partial(_blank_memory, memory_size)
 
     @abstractmethod
     def scores(self, observations: Array) -> Array:
         """[N, A] logits or values for [N, F] int8 observations, with no regard to legality."""
 
-    def _checked_scores(self, observations: Array, masks: Array) -> Array:
-        scores = np.ascontiguousarray(self.scores(observations), np.float32)
+    def step(self, observations: Array, memory: Array) -> tuple[Array, Array]:
+        """`scores` given [N, `memory_size`] float32 memory, and the new memory."""
+        return self.scores(observations), memory
+
+    def _require_no_memory(self) -> None:
+        if self.memory_size:
+            raise ValueError(
+                f"{self.name} has memory, so it also takes a row of that for each game:"
+                " initial_state(n) at a deal, and then what its act returned."
+            )
+
+    def _answer(self, observations: Any, masks: Any, memory: Any) -> tuple[Array, Array, Any]:
+        """The scores, masks and new memory for a caller's arguments."""
+        observations, masks = checked_batch(observations, masks, self.rules, self._observation_size)
+        if memory is None:
+            return self._checked_scores(self.scores(observations), masks), masks, None
+        memory = np.ascontiguousarray(memory, np.float32)
+        if memory.shape != (shape := (len(masks), self.memory_size)):
+            raise ValueError(f"{self.name} takes memory of shape {shape}, not {memory.shape}.")
+        scores, memory = self.step(observations, memory)
+        return self._checked_scores(scores, masks), masks, memory
+
+    def _checked_scores(self, scores: Array, masks: Array) -> Array:
+        scores = np.ascontiguousarray(scores, np.float32)
         if scores.shape != masks.shape:
             raise ValueError(f"{self.name} gave scores of shape {scores.shape}, not {masks.shape}.")
         return scores
 
-    def probabilities(self, observations: Array, masks: Array) -> Array:
+    def probabilities(
+        self, observations: Array, masks: Array, memory: Array | None = None
+    ) -> Array:
         """[N, A]: the softmax of the scores over the legal actions."""
-        observations, masks = checked_batch(observations, masks, self.rules, self._observation_size)
-        scores = self._checked_scores(observations, masks)
-        # fmax lifts NaN and -inf, so that every legal action stays above every illegal one.
-        scores = np.where(masks, np.minimum(np.fmax(scores, -_LIMIT), _LIMIT), _ILLEGAL)
-        weights = np.exp(scores - scores.max(axis=1, keepdims=True))
-        return np.asarray(weights / weights.sum(axis=1, keepdims=True))
+        return _softmax(*self._answer(observations, masks, memory)[:2])
 
     def best(self, observations: Array, masks: Array) -> Array:
         """[N] the best legal actions, for arrays just as an engine of these rules gives them."""
-        scores = self._checked_scores(observations, masks)
-        if not may_compile.get():
-            return np.asarray(np.where(masks, np.fmax(scores, -_LIMIT), _ILLEGAL).argmax(axis=1))
-        actions = np.empty(len(masks), np.int64)
-        _best_legal.fused(0, len(masks), scores, masks, actions)
-        return actions
+        return _best(self._checked_scores(self.scores(observations), masks), masks)
 
-    def act(self, observations: Array, masks: Array, rng: np.random.Generator) -> Array:
-        """[N] legal actions."""
-        if not self.sample:
-            return self.best(
-                *checked_batch(observations, masks, self.rules, self._observation_size)
-            )
-        running = self.probabilities(observations, masks).cumsum(axis=1, dtype=np.float64)
-        return np.asarray((running > rng.random((len(running), 1)) * running[:, -1:]).argmax(1))
+    def act(
+        self,
+        observations: Array,
+        masks: Array,
+        rng: np.random.Generator,
+        memory: Array | None = None,
+    ) -> Any:
+        """[N] legal actions and, if it is given memory, the new memory."""
+        scores, masks, memory = self._answer(observations, masks, memory)
+        actions = _drawn(_softmax(scores, masks), rng) if self.sample else _best(scores, masks)
+        return actions if memory is None else (actions, memory)
+
+
+def _blank_memory(size: int, num_games: int) -> Array:
+    return np.zeros((num_games, size), np.float32)
+
+
+def _best(scores: Array, masks: Array) -> Array:
+    if not may_compile.get():
+        return np.asarray(np.where(masks, np.fmax(scores, -_LIMIT), _ILLEGAL).argmax(axis=1))
+    actions = np.empty(len(masks), np.int64)
+    _best_legal.fused(0, len(masks), scores, masks, actions)
+    return actions
+
+
+def _softmax(scores: Array, masks: Array) -> Array:
+    # fmax lifts NaN and -inf, so that every legal action stays above every illegal one.
+    scores = np.where(masks, np.minimum(np.fmax(scores, -_LIMIT), _LIMIT), _ILLEGAL)
+    weights = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True))
+
+
+def _drawn(chances: Array, rng: np.random.Generator) -> Array:
+    running = chances.cumsum(axis=1, dtype=np.float64)
+    return np.asarray((running > rng.random((len(running), 1)) * running[:, -1:]).argmax(1))

@@ -3,6 +3,7 @@
 import math
 import os
 import threading
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from sevens_env.backend import Array, in_threads
 from sevens_env.engine.limits import thread_limit
 
 INPUT, OUTPUT = "observations", "scores"
+MEMORY, NEW_MEMORY = "memory", "new_memory"
 # A larger batch runs in pieces, whose activations stay in the processor's cache.
 _ROWS_AT_ONCE = 512
 
@@ -21,6 +23,8 @@ class OnnxNetwork:
     def __init__(self, data: bytes) -> None:
         self._session = _session(data)
         self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
+        shapes = {given.name: given.shape for given in self._session.get_inputs()}
+        self.memory_size = int(shapes[MEMORY][1]) if MEMORY in shapes else 0
         self._per_thread = threading.local()
 
     def run(self, observations: Array) -> Array:
@@ -34,12 +38,19 @@ class OnnxNetwork:
             return self._for_one_game(observations)
         if size <= _ROWS_AT_ONCE:
             return self.run(observations)
-        # The pieces are the same on any number of threads, and so are a network's roundings.
-        pieces = [observations[at : at + _ROWS_AT_ONCE] for at in range(0, size, _ROWS_AT_ONCE)]
-        per_thread = math.ceil(len(pieces) / thread_limit.get())
-        shares = [pieces[at : at + per_thread] for at in range(0, len(pieces), per_thread)]
-        scores = in_threads(lambda share: list(map(self.run, share)), shares)
-        return np.concatenate([piece for share in scores for piece in share])
+        return np.concatenate(_in_pieces(self.run, observations))
+
+    def step(self, observations: Array, memory: Array) -> tuple[Array, Array]:
+        """The scores and the new memory, for a network with memory."""
+        if len(observations) <= _ROWS_AT_ONCE:
+            return self._step(observations, memory)
+        scores, memories = zip(*_in_pieces(self._step, observations, memory), strict=True)
+        return np.concatenate(scores), np.concatenate(memories)
+
+    def _step(self, observations: Array, memory: Array) -> tuple[Array, Array]:
+        inputs = {INPUT: observations, MEMORY: memory}
+        scores, memory = self._session.run([OUTPUT, NEW_MEMORY], inputs)
+        return scores, memory
 
     def _for_one_game(self, observations: Array) -> Array:
         """Through arrays that stay bound to the session, which saves a third of the time."""
@@ -58,6 +69,16 @@ class OnnxNetwork:
         binding.bind_input(INPUT, "cpu", 0, seen.dtype, seen.shape, seen.ctypes.data)
         binding.bind_output(OUTPUT, "cpu", 0, scores.dtype, scores.shape, scores.ctypes.data)
         return binding, seen, scores
+
+
+def _in_pieces(run: Callable[..., Any], *arrays: Array) -> list[Any]:
+    # The pieces are the same on any number of threads, and so are a network's roundings.
+    starts = range(0, len(arrays[0]), _ROWS_AT_ONCE)
+    pieces = [[array[at : at + _ROWS_AT_ONCE] for array in arrays] for at in starts]
+    per_thread = math.ceil(len(pieces) / thread_limit.get())
+    shares = [pieces[at : at + per_thread] for at in range(0, len(pieces), per_thread)]
+    results = in_threads(lambda share: [run(*piece) for piece in share], shares)
+    return [result for share in results for result in share]
 
 
 def _session(data: bytes) -> Any:

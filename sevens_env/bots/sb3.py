@@ -21,15 +21,20 @@ from sevens_env.bots.torch_networks import Scorer, uncompiled  # noqa: E402
 
 
 class SB3Agent(NetworkAgent):
-    """A MaskablePPO, PPO, A2C or DQN model as it is now: further training leaves this one alone."""
+    """An SB3 model as it is now: further training leaves this one alone."""
 
     def __init__(self, model: Any, rules: Rules, *, sample: bool = False, name: str = "") -> None:
-        super().__init__(rules, name or type(model).__name__, sample)
-        self._scorer = sb3_scorer(model, rules)
+        self._scorer = scorer = sb3_scorer(model, rules)
+        super().__init__(rules, name or type(model).__name__, sample, scorer.memory_size)
 
     def scores(self, observations: Array) -> Array:
         """[N, A] the policy's logits, or a DQN's values."""
+        self._require_no_memory()
         return self._scorer.scores(observations)
+
+    def step(self, observations: Array, memory: Array) -> tuple[Array, Array]:
+        """The scores, and a RecurrentPPO's new memory."""
+        return self._scorer.step(observations, memory)
 
 
 def load_sb3(path: str, rules: Rules, *, sample: bool = False) -> SB3Agent:
@@ -60,13 +65,29 @@ class _Actor(nn.Module):
         return logits
 
 
+class _RecurrentActor(nn.Module):
+    """The same half of a RecurrentPPO's policy."""
+
+    def __init__(self, policy: Any) -> None:
+        super().__init__()
+        self.features, self.lstm = policy.pi_features_extractor, policy.lstm_actor
+        self.body, self.head = policy.mlp_extractor, policy.action_net
+
+    def forward(self, observations: Tensor, state: Any = None) -> tuple[Tensor, Any]:
+        remembered, state = self.lstm(self.features(observations)[None], state)
+        return self.head(self.body.forward_actor(remembered[0])), state
+
+
 def _layers(policy: Any) -> nn.Module:
-    if hasattr(policy, "action_net") and not hasattr(policy, "lstm_actor"):
+    if hasattr(policy, "lstm_actor"):
+        return _RecurrentActor(policy)
+    if hasattr(policy, "action_net"):
         return _Actor(policy)
     if hasattr(policy, "q_net"):
         return nn.Sequential(policy.q_net.features_extractor, policy.q_net.q_net)
     raise ValueError(
-        f"A {type(policy).__name__} cannot be a bot. MaskablePPO, PPO, A2C and DQN models can."
+        f"A {type(policy).__name__} cannot be a bot. MaskablePPO, RecurrentPPO, PPO, A2C and DQN"
+        " models can."
     )
 
 

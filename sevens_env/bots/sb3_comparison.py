@@ -19,10 +19,10 @@ def check_plays_alike(model: Any, policy: Any, scorer: Scorer, rules: Rules) -> 
     """Raise unless the model's own methods choose as the scorer does, move after move."""
     observations, masks = trial_games(rules)
     masks = arm_masks(masks) if scorer.by_arm else masks
-    scores = scorer.own_scores(observations)
+    scores = scorer.trial(observations)[0]
     # A GPU may multiply with ten bits of precision.
     tolerance = (1e-4 if policy.device.type == "cpu" else 1e-2) * scale_of(scores) + 1e-5
-    own = _OwnMethods(model, policy)
+    own = (_RecurrentMethods if hasattr(policy, "lstm_actor") else _OwnMethods)(model, policy)
     with _evaluating(policy):
         for seen, legal, ours in zip(observations, masks, scores, strict=True):
             for method, theirs in own.answers(seen.astype(policy.observation_space.dtype), legal):
@@ -71,6 +71,25 @@ class _OwnMethods:
             yield "forward", policy(seen, deterministic=True, **masks)[0].cpu().numpy().ravel()
             logits = policy.get_distribution(seen, **masks).distribution.logits
             yield "get_distribution", logits.cpu().numpy()
+
+
+class _RecurrentMethods(_OwnMethods):
+    """Those of a RecurrentPPO, whose state goes from each move's `predict` to the next."""
+
+    _state: Any = None
+
+    def answers(self, observations: Array, legal: Array) -> Iterator[tuple[str, Array]]:
+        from sb3_contrib.common.recurrent.type_aliases import RNNStates
+
+        policy, starts = self._policy, np.full(len(legal), self._state is None)
+        actions, state = self._predict(observations, self._state, starts, deterministic=True)
+        yield "predict", actions
+        before, self._state = self._state or [np.zeros_like(part) for part in state], state
+        *pair, begins = (torch.tensor(x).float().to(policy.device) for x in (*before, starts))
+        seen, both = policy.obs_to_tensor(observations)[0], RNNStates(tuple(pair), tuple(pair))
+        yield "forward", policy(seen, both, begins, deterministic=True)[0].cpu().numpy().ravel()
+        logits = policy.get_distribution(seen, both.pi, begins)[0].distribution.logits
+        yield "get_distribution", logits.cpu().numpy()
 
 
 @contextmanager

@@ -11,7 +11,7 @@ import numpy as np
 
 from sevens_env.backend import Array
 from sevens_env.bots.files import METADATA_KEY, FileAgent, metadata_text, with_checksum
-from sevens_env.bots.runtime import INPUT, OUTPUT
+from sevens_env.bots.runtime import INPUT, MEMORY, NEW_MEMORY, OUTPUT
 from sevens_env.bots.trial_games import same_scores, trial_games
 from sevens_env.cards import is_whole_number
 from sevens_env.rules import Rules, as_rules
@@ -40,7 +40,8 @@ def export(
 
     Args:
         module: An SB3 model, or a torch module that turns float observations [N, F] into scores:
-            [N, A], or [N, 9] for arm actions. It is left as it is.
+            [N, A], or [N, 9] for arm actions. One with memory takes its state too, and returns
+            ``(scores, new state)``. It is left as it is.
         rules: The rules that the bot plays.
         path: The file, whose name ends in ``.onnx``. An existing one is replaced.
         recipe: How it was trained, as anything that JSON can hold.
@@ -55,11 +56,12 @@ def export(
         metadata = metadata_text(rules, recipe, None if seed is None else int(seed))
     except TypeError as error:
         raise TypeError(f"recipe must be something that JSON can hold. {error}.") from None
-    scorer, observations = _scorer(module, rules), np.concatenate(trial_games(rules)[0])
+    scorer, moves = _scorer(module, rules), trial_games(rules)[0]
+    observations, memory = np.concatenate(moves), np.concatenate(scorer.trial(moves)[1])
 
     def checked_file(dynamo: bool) -> bytes:
-        data = _finished(_converted(scorer, observations[:2], dynamo), metadata)
-        _compare(scorer, FileAgent(data, rules, "The exported network"), observations)
+        data = _finished(_converted(scorer, observations[:2], memory[:2], dynamo), metadata)
+        _compare(scorer, FileAgent(data, rules, "The exported network"), observations, memory)
         return data
 
     # Tracing takes a fraction of a second. Dynamo takes many, but knows more operations.
@@ -87,21 +89,23 @@ def _scorer(module: Any, rules: Rules) -> Scorer:
     return Scorer(module, rules)
 
 
-def _converted(scorer: Scorer, example: Array, dynamo: bool) -> onnx.ModelProto:
-    inputs = (torch.from_numpy(example),)
-    common: dict[str, Any] = {"input_names": [INPUT], "output_names": [OUTPUT], "verbose": False}
+def _converted(scorer: Scorer, observations: Array, memory: Array, dynamo: bool) -> onnx.ModelProto:
+    used = 2 if scorer.memory_size else 1
+    inputs = (torch.from_numpy(observations), torch.from_numpy(memory))[:used]
+    given, returned = [INPUT, MEMORY][:used], [OUTPUT, NEW_MEMORY][:used]
+    common: dict[str, Any] = {"input_names": given, "output_names": returned, "verbose": False}
     common |= {"opset_version": _OPSET, "dynamo": dynamo}
     # Both exporters warn of their own futures, and of risks that the comparison then tests.
     with warnings.catch_warnings(action="ignore"):
         if not dynamo:
             buffer: Any = io.BytesIO()
-            axes = {name: {0: "games"} for name in (INPUT, OUTPUT)}
+            axes = {name: {0: "games"} for name in given + returned}
             with scorer.register_forward_pre_hook(_silence_exporter):
                 torch.onnx.export(scorer, inputs, buffer, dynamic_axes=axes, **common)
             return onnx.load_from_string(buffer.getvalue())
         try:
             program: Any = torch.onnx.export(
-                scorer, inputs, dynamic_shapes=[{0: "games"}], **common
+                scorer, inputs, dynamic_shapes=[{0: "games"}] * used, **common
             )
         except torch.onnx.OnnxExporterError as error:
             cause = str(error.__cause__ or error).strip().partition("\n")[0]
@@ -132,9 +136,10 @@ def _clear_notes(message: Any) -> None:
                 _clear_notes(part)
 
 
-def _compare(scorer: Scorer, bot: FileAgent, observations: Array) -> None:
-    for batch in (observations, observations[-1:]):
-        if not same_scores(bot.scores(batch), scorer.scores(batch)):
+def _compare(scorer: Scorer, bot: FileAgent, observations: Array, memory: Array) -> None:
+    for batch in (slice(None), slice(-1, None)):
+        given = observations[batch], memory[batch]
+        if not all(map(same_scores, bot.step(*given), scorer.step(*given))):
             raise ValueError(
                 "The exported network's scores differ from torch's, so no bot file was written."
                 " A network must not branch in Python on its input."

@@ -129,6 +129,7 @@ class Roster:
                 agent = self._load(key, self.rules(choice))
             except ValueError:
                 continue
-            if isinstance(agent, NetworkAgent):
+            # One with memory has not followed the game from the player's seat.
+            if isinstance(agent, NetworkAgent) and not agent.memory_size:
                 return "the trained bot" if key == "trained" else self.opponents[key].label, agent
         return None

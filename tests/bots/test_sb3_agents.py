@@ -10,7 +10,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 import torch
-from sb3_contrib import MaskablePPO, RecurrentPPO
+from sb3_contrib import QRDQN, MaskablePPO
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3 import A2C, DQN, PPO
 from stable_baselines3.common.policies import ActorCriticPolicy
@@ -126,8 +126,8 @@ def test_a_function_may_return_what_predict_does():
 def test_models_that_would_play_wrongly_are_refused(tmp_path):
     with pytest.raises(ValueError, match=r"made for observations of shape .* but Rules\('paiqi'"):
         se.load_agent(PPO("MlpPolicy", make_bieqi()), "paiqi")
-    with pytest.raises(ValueError, match="MaskablePPO, PPO, A2C and DQN models can"):
-        se.load_agent(RecurrentPPO("MlpLstmPolicy", make_bieqi()), BIEQI)
+    with pytest.raises(ValueError, match=r"QRDQNPolicy cannot be a bot. MaskablePPO, Recurr"):
+        se.load_agent(QRDQN("MlpPolicy", make_bieqi(), buffer_size=10), BIEQI)
     rescaled = MaskablePPO("MlpPolicy", VecNormalize(se.make_sb3_env("bieqi", 8)), n_steps=8)
     rescaled.learn(1).save(tmp_path / "rescaled")
     for model in (rescaled, f"sb3:{tmp_path}/rescaled.zip"):

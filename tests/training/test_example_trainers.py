@@ -1,4 +1,4 @@
-"""The two example trainers in train/."""
+"""The example trainers in train/."""
 
 import ast
 import runpy
@@ -13,8 +13,8 @@ import sevens_env as se
 from helpers.agents import finish
 
 TRAIN = Path(__file__).parents[2] / "train"
-SCRIPTS = ["maskable_ppo.py", "self_play_ppo.py"]
-PUBLIC = {"Rules", "Engine", "make_sb3_env", "export", "arena"}
+SCRIPTS = ["maskable_ppo.py", "self_play_ppo.py", "recurrent_ppo.py"]
+PUBLIC = {"GAMES", "Rules", "Engine", "make_sb3_env", "export", "arena"}
 ENGINE = {"rules", "seat", "done", "observe", "state", "masks", "step", "rewards", "reset"}
 
 

@@ -105,7 +105,7 @@ def test_an_operation_that_tracing_lacks_exports_with_no_path_inside(tmp_path, c
         (nn.Linear(SIZE, 52), ValueError, r"\[N, 53\].*\[N, 9\].*gives \[2, 52\]"),
         (Ending(lambda scores: (scores, scores)), ValueError, "returns a tuple"),
         (Ending(lambda scores: scores * torch.nan), ValueError, "include NaN"),
-        (Ending(lambda s: s + torch.rand_like(s)), ValueError, "more than its input"),
+        (Ending(lambda s: s + torch.rand_like(s)), ValueError, "more than its arguments"),
         (Ending(lambda s: s - s.mean(0)), ValueError, "mix the games of a batch"),
         (Forgetful(resizes=True), ValueError, "keep a state in an attribute"),
         (Forgetful(resizes=False), ValueError, "keep a state in an attribute"),
