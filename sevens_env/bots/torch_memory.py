@@ -23,8 +23,6 @@ def has_memory(network: nn.Module, observations: Tensor) -> bool:
     """Whether the network has the `FORM` of one with memory."""
     if hasattr(network, "initial_state"):
         return True
-    if isinstance(network, torch.jit.ScriptModule):
-        return len(network.forward.schema.arguments) > 2
     parameters = inspect.signature(network.forward).parameters.values()
     if sum(p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD) for p in parameters) < 2:
         return False

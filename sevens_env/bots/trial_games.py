@@ -9,18 +9,23 @@ from sevens_env.bots.rule_bots import RuleBot
 from sevens_env.engine.batch import Engine
 from sevens_env.rules import Rules
 
-_GAMES, _MOVES = 8, 48
+_GAMES, _STRETCHES, _MOVES = 8, 6, 8
 
 
 @functools.lru_cache(maxsize=16)
 def trial_games(rules: Rules) -> tuple[Array, Array]:
-    """Observations [moves, games, F] and masks [moves, games, A] of successive moves."""
+    """Observations [moves, N, F] and masks [moves, N, A]: stretches of successive moves.
+
+    They come from every stage of a game, and lie side by side so that they take few calls.
+    """
     # So few moves are over sooner in NumPy than they could be compiled.
     games, bot, seen = Engine(rules, _GAMES, seed=0, jit=False), RuleBot("easy", rules), []
-    for _ in range(_MOVES):
+    for _ in range(_STRETCHES * _MOVES):
         seen.append((games.observe(), games.masks()))
         games.step(bot.choose(games))
-    observations, masks = map(np.stack, zip(*seen, strict=True))
+    observations, masks = (
+        np.hstack(np.split(np.stack(arrays), _STRETCHES)) for arrays in zip(*seen, strict=True)
+    )
     return observations, masks
 
 

@@ -86,6 +86,8 @@ def _scorer(module: Any, rules: Rules) -> Scorer:
         return sb3_scorer(module, rules)
     if not isinstance(module, torch.nn.Module):
         raise TypeError(f"export takes a torch.nn.Module or an SB3 model, not {module!r:.60}.")
+    if isinstance(module, torch.jit.ScriptModule):
+        raise TypeError("export takes the torch.nn.Module itself, not its TorchScript.")
     return Scorer(module, rules)
 
 
