@@ -10,6 +10,8 @@ from sevens_env.backend import Array
 from sevens_env.rules import Rules
 
 TAILS = 0.025, 0.975
+_FADING = 5
+"""The added sample counts for half once the real ones vary as much as this many like it would."""
 
 
 class Estimate(NamedTuple):
@@ -31,21 +33,31 @@ def reward_limits(rules: Rules) -> tuple[float, float]:
 def estimate(samples: Array, least: float, most: float) -> Estimate:
     """The mean of independent samples, none of which could fall outside these limits.
 
-    The usual t interval shrinks to a point when a few deals all end alike. So half a sample is
-    added at each limit, and the interval is that of the beta distribution with the mean and the
-    variance of the Bayesian bootstrap. For wins and losses alone that is Jeffreys' interval, and
-    with many samples it is the normal one.
+    The usual t interval knows nothing of an outcome that has not come up yet. So each end allows
+    for one more sample at its own limit, which fades as the real samples vary more. The end is
+    read from the beta distribution with the mean and the variance of the Bayesian bootstrap. With
+    many samples that is the normal interval.
     """
+    size, mean = len(samples), float(np.mean(samples, dtype=np.float64))
+    variance = float(np.var(samples, dtype=np.float64))
+    low = _end(size, mean, variance, least, float(np.max(samples)))
+    high = _end(size, mean, variance, most, float(np.min(samples)))
+    return Estimate(mean, min(mean, low), max(mean, high))
+
+
+def _end(size: int, mean: float, variance: float, limit: float, furthest: float) -> float:
+    """The interval's end towards a limit, given the sample that is furthest from that limit."""
     from scipy.special import betaincinv
 
-    size, width = len(samples), most - least
-    mean = float(np.mean(samples, dtype=np.float64))
-    share, spread = (mean - least) / width, float(np.var(samples, dtype=np.float64)) / width**2
-    centre = (size * share + 0.5) / (size + 1)
-    squares = size * (spread + (share - centre) ** 2) + (centre**2 + (1 - centre) ** 2) / 2
-    weight = centre * (1 - centre) * (size + 1) * (size + 2) / squares - 1
-    low, high = least + width * betaincinv(weight * centre, weight * (1 - centre), TAILS)
-    return Estimate(mean, min(mean, float(low)), max(mean, float(high)))
+    if abs(width := furthest - limit) < 1e-9:
+        return limit
+    share, spread = (mean - limit) / width, variance / width**2
+    added = 1 / (1 + size * spread / share**2 / _FADING)
+    total = size + added
+    centre = size * share / total
+    squares = size * (spread + (share - centre) ** 2) + added * centre**2
+    weight = centre * (1 - centre) * total * (total + 1) / squares - 1
+    return limit + width * float(betaincinv(weight * centre, weight * (1 - centre), TAILS[0]))
 
 
 def across_seeds(

@@ -1,5 +1,7 @@
 """The arena's intervals and ratings, against known truths."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 from scipy import special, stats
@@ -29,21 +31,33 @@ def coverage(estimates, truth):
 def test_intervals_cover_the_truth(shape, deals):
     runs = np.random.default_rng(deals).choice(REWARDS, (1000, deals), p=SHAPES[shape])
     covered = coverage([estimate(run, -1, 1) for run in runs], REWARDS @ SHAPES[shape])
-    # Three deals can end in so few ways that no interval covers exactly 95%.
-    assert (0.9 if deals == 3 else 0.92) <= covered <= (0.975 if deals == 1000 else 1)
+    assert 0.93 <= covered <= (0.98 if deals == 1000 else 1)
+
+
+@pytest.mark.parametrize("deals", [30, 300])
+@pytest.mark.parametrize(("usual", "other"), [(0, 1), (0, -0.25), (0.5, 1), (1, 0.5), (0.9, 1)])
+def test_intervals_cover_a_mean_that_a_rare_loss_decides(deals, usual, other):
+    """Every way in which the deals can end is weighed by its chance, so this is exact."""
+    counts = np.array([(a, b, deals - a - b) for a in range(20) for b in range(15) if a + b <= 30])
+    _, lows, highs = np.array([estimate(np.repeat([-1, other, usual], n), -1, 1) for n in counts]).T
+    for losses, others in product(np.arange(0.2, 8, 0.2), [0, 1, 4]):
+        chances = np.array([losses, others, deals - losses - others]) / deals
+        truth = chances @ [-1, other, usual]
+        covering = counts[(lows <= truth) & (truth <= highs)]
+        assert stats.multinomial.pmf(covering, deals, chances).sum() >= 0.93
 
 
 @pytest.mark.parametrize(("game", "opponent"), [("bieqi", "easy"), ("sevens", "medium")])
 def test_intervals_cover_the_truth_in_real_games(game, opponent):
     (rewards,) = se.arena(game, "hard", against=opponent, deals=40_000).samples.values()
-    for deals in 10, 50:
+    for deals, most in (10, 1), (50, 0.995):  # ten deals cannot rule out a rare disaster
         found = [estimate(run, -1, 1) for run in rewards.reshape(-1, deals)]
-        assert 0.925 <= coverage(found, rewards.mean()) <= 0.995
+        assert 0.93 <= coverage(found, rewards.mean()) <= most
 
 
-def test_wins_and_losses_give_jeffreys_interval():
-    found = estimate(np.array([1.0] * 17 + [0.0] * 3), 0, 1)
-    assert found == pytest.approx((0.85, *stats.beta.ppf([0.025, 0.975], 17.5, 3.5)))
+def test_all_wins_give_clopper_and_pearsons_interval():
+    exact = stats.binomtest(20, 20).proportion_ci()
+    assert estimate(np.ones(20), 0, 1) == pytest.approx((1, *exact))
 
 
 def test_many_deals_give_the_normal_interval():
@@ -85,6 +99,32 @@ def test_ratings_recover_known_strengths(players, reward):
     assert np.mean(fits, axis=0)[:, 0] == pytest.approx(truths, abs=3)
     covered = [coverage(own, truth) for *own, truth in zip(*fits, truths, strict=True)]
     assert 0.92 <= np.mean(covered) <= 0.98
+
+
+@pytest.mark.parametrize(
+    ("game", "bots"), [("bieqi", "random easy hard perfect"), ("sevens", "random medium hard")]
+)
+def test_ratings_cover_the_truth_at_thirty_real_deals(game, bots):
+    names, rules = bots.split(), se.Rules(game)
+    results = se.arena(rules, names, deals=30 * 400)
+    samples = {tuple(map(names.index, pair)): run for pair, run in results.samples.items()}
+    fits = [
+        fit_ratings({pair: run[at : at + 30] for pair, run in samples.items()}, len(names), rules)
+        for at in range(0, results.deals, 30)
+    ]
+    for *own, agent in zip(*fits, results.agents, strict=True):
+        assert 0.93 <= coverage(own, agent.rating) <= 0.995
+
+
+@pytest.mark.parametrize("lost", [0, -1])
+def test_ratings_cover_a_lopsided_pair_at_thirty_deals(lost):
+    runs = [np.repeat([1.0, lost], [30 - losses, losses]) for losses in range(31)]
+    fits = [fit_ratings({(0, 1): run, (1, 0): -run}, 2, se.Rules("bieqi"))[0] for run in runs]
+    _, lows, highs = np.array(fits).T
+    for chance in np.arange(0.01, 0.99, 0.01):
+        truth = ELO_PER_LOGIT * special.logit(1 - chance * (1 - lost) / 2) / 2
+        (covering,) = np.nonzero((lows <= truth) & (truth <= highs))
+        assert stats.binom.pmf(covering, 30, chance).sum() >= 0.93
 
 
 def test_an_unbeaten_agent_has_a_finite_and_uncertain_rating():
