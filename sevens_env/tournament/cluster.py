@@ -10,7 +10,6 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
-from unittest.mock import patch
 from urllib.parse import urlsplit
 
 import cloudpickle
@@ -38,12 +37,24 @@ def on_loopback() -> Iterator[Any]:
 
     # Even with the dashboard and usage statistics off, Ray starts the dashboard's process, which
     # asks three clouds' metadata servers where it is. No setting stops that, so it is not started.
-    with (
-        patch.dict(os.environ, _SETTINGS),
-        patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),
-        patch.object(services, "start_api_server", return_value=(None, None)),
-    ):
+    replaced = [
+        (ray_constants, "ENABLE_RAY_CLUSTER", False),
+        (services, "start_api_server", lambda *_, **__: (None, None)),
+    ]
+    with ExitStack() as undo:
+        undo.callback(_restore_environment, dict(os.environ))
+        os.environ.update(_SETTINGS)
+        for module, name, value in replaced:
+            # Should Ray rename one, `getattr` raises before a node can start.
+            undo.callback(setattr, module, name, getattr(module, name))
+            setattr(module, name, value)
         yield ray
+
+
+def _restore_environment(before: dict[str, str]) -> None:
+    for name in os.environ.keys() - before.keys():
+        del os.environ[name]
+    os.environ.update(before)
 
 
 @contextmanager

@@ -154,6 +154,23 @@ class TestOnTwoNodes:
         assert one != pytest.approx(zero, abs=1e-2)
 
 
+def test_ray_is_kept_local_inside_the_block_and_left_as_it_was():
+    from ray._private import ray_constants, services
+
+    def settings():
+        return dict(os.environ), ray_constants.ENABLE_RAY_CLUSTER, services.start_api_server
+
+    before = settings()
+    with pytest.raises(KeyError), on_loopback():
+        assert services.start_api_server is not before[2]
+        assert ray_constants.ENABLE_RAY_CLUSTER is False
+        assert os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] == "0"
+        assert os.environ["RAY_USAGE_STATS_ENABLED"] == "0"
+        os.environ["SET_BY_RAY"] = "1"
+        raise KeyError
+    assert settings() == before
+
+
 def test_a_local_cluster_stays_on_this_machine_and_is_stopped():
     settings = dict(os.environ)
     with connected("local"):
