@@ -4,6 +4,8 @@ import codecs
 import importlib.util
 import os
 import secrets
+import sys
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -24,6 +26,24 @@ def require_extra(extra: str, *modules: str) -> None:
             )
 
 
+@contextmanager
+def exit_is_an_error(who: str) -> Iterator[None]:
+    """Around a user's code, whose ``sys.exit()`` would end the program as if all had gone well."""
+    try:
+        yield
+    except SystemExit as error:
+        raise ValueError(f"{who} {describe_exit(error)}") from error
+
+
+def describe_exit(error: SystemExit) -> str:
+    """What a user's code did, and where."""
+    frames = traceback.extract_tb(error.__traceback__)
+    # The built-in `exit` raises from a frozen module.
+    place = next(frame for frame in reversed(frames) if not frame.filename.startswith("<frozen"))
+    status = "" if error.code is None else f"{error.code!r:.200}"
+    return f"called sys.exit({status}) in {place.filename}, line {place.lineno}."
+
+
 def user_path(path: str | os.PathLike[str]) -> Path:
     """A path with ``~`` read as a shell reads it. `Path.expanduser` raises at ``~draft.csv``."""
     return Path(os.path.expanduser(path))
@@ -33,7 +53,8 @@ def user_path(path: str | os.PathLike[str]) -> Path:
 def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
     """A temporary path to write to, which takes the place of `path` only if the block succeeds.
 
-    It has the same suffix, for libraries that choose a format by it.
+    It has the same suffix, for libraries that choose a format by it. A file that is replaced keeps
+    its permissions and, where we may give them, its owner and group.
     """
     check_replaceable(path)
     final = Path(os.path.realpath(path))  # a link stays a link
@@ -41,9 +62,13 @@ def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
     try:
         if not final.parent.exists():
             final.parent.mkdir(parents=True, exist_ok=True)
+        if before := final.stat() if final.exists() else None:
+            partial.touch(0o600)  # what is private is so while it is written, too
         yield partial
         with partial.open("rb+") as written:
             os.fsync(written.fileno())
+        if before:
+            _hand_over(partial, before)
         partial.replace(final)
     except OSError as error:
         if error.errno is None:
@@ -53,6 +78,16 @@ def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             partial.unlink()
+
+
+def _hand_over(path: Path, like: os.stat_result) -> None:
+    if sys.platform != "win32":
+        # Apart, since anyone may choose among their groups, but only root may give a file away.
+        for owner, group in (-1, like.st_gid), (like.st_uid, -1):
+            with suppress(OSError):
+                os.chown(path, owner, group)
+    with suppress(PermissionError):  # a disk such as FAT has no modes to set
+        path.chmod(like.st_mode & 0o777)
 
 
 def check_replaceable(path: str | os.PathLike[str]) -> None:

@@ -12,7 +12,7 @@ PACKAGE = CHECKOUT / "sevens_env"
 FILES_OF_EXTRAS = {
     "train": ["training/*", "*/sb3*.py", "bots/torch_networks.py"],
     "play": ["web/app.py", "web/guard.py", "web/server.py"],
-    "plot": ["tournament/files.py"],
+    "plot": ["tournament/files.py", "tournament/lettering.py"],
     "ray": ["tournament/cluster.py"],
 }
 

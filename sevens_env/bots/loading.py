@@ -12,6 +12,7 @@ from sevens_env.bots.own_modules import AgentWithModules
 from sevens_env.bots.python_names import names_python_object, python_object
 from sevens_env.bots.rule_bots import RULE_BOTS, RuleBot
 from sevens_env.rules import Rules, as_rules
+from sevens_env.support import exit_is_an_error
 
 AgentSpec: TypeAlias = Any
 """Anything that `load_agent` takes."""
@@ -26,6 +27,7 @@ _WAYS = (
 )
 
 
+@exit_is_an_error("While it was being loaded, an agent")
 def load_agent(agent: AgentSpec, rules: Rules | str, *, sample: bool = False) -> Agent:
     """The `Agent` that plays these rules, from its name, its file or a Python object.
 

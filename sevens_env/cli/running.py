@@ -5,7 +5,9 @@ import os
 import sys
 from collections.abc import Callable
 
-from sevens_env.support import STAND_INS, printable
+import typer
+
+from sevens_env.support import STAND_INS, describe_exit, printable
 
 
 def run_command(app: Callable[[], object]) -> None:
@@ -20,6 +22,11 @@ def run_command(app: Callable[[], object]) -> None:
             app()
         finally:
             _flush()
+    except SystemExit as ended:
+        # Typer ends a command that went well by catching its own `Exit`.
+        if ended.code or isinstance(ended.__context__, typer.Exit):
+            raise
+        sys.exit(f"Error: Code that this command ran {printable(describe_exit(ended))}")
     except BrokenPipeError:
         sys.exit(1)
     except (ValueError, TypeError, OSError, ModuleNotFoundError, MemoryError) as error:

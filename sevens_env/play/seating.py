@@ -21,6 +21,7 @@ from sevens_env.engine.positions.dicts import Position
 from sevens_env.engine.seeds import Seed
 from sevens_env.engine.state import EVERY_ROW, game_at
 from sevens_env.play import turns
+from sevens_env.support import describe_exit, exit_is_an_error
 
 
 class Lineup(NamedTuple):
@@ -130,7 +131,8 @@ class Seating:
     def _blank(self, agent: Any, games: int) -> Array:
         """[games, players, …]: an agent's memory of games that have just been dealt."""
         players = self.games.rules.players
-        state = np.array(agent.initial_state(games * players))
+        with exit_is_an_error(agent_name(agent)):
+            state = np.array(agent.initial_state(games * players))
         if state.shape[:1] != (games * players,):
             raise ValueError(
                 f"{agent_name(agent)}.initial_state(n) must return an array with n rows."
@@ -213,7 +215,7 @@ class Seating:
                 slots = indices, games.seat
                 actions, memory[slots] = agent.act(*arguments, memory[slots])
             return games.checked_moves(actions)
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             name = agent_name(agent)
             if isinstance(error, IllegalActionError) and actions is not None:
                 position = games.take([error.index])
@@ -221,6 +223,8 @@ class Seating:
                 summary = f"{name} moved illegally."
                 raise AgentError(f"{summary} {reason}", position, summary) from None
             reason = f"{type(error).__name__}: {error}"
+            if isinstance(error, SystemExit):
+                reason = f"It {describe_exit(error)}"
             position = self._failing_game(guest, games, indices)
             summary = f"{name} failed in {games.rules.game}."
             raise AgentError(f"{summary} {reason}", position, summary) from error
@@ -239,7 +243,7 @@ class Seating:
             remembered = () if memory is None else (memory[indices[one], seats[one]],)
             try:
                 agent.act(observations[one], masks[one], np.random.default_rng(0), *remembered)
-            except Exception:
+            except (Exception, SystemExit):
                 return games.take([at])
         return games.take([0])
 

@@ -26,6 +26,7 @@ from sevens_env.rules import Rules
 from sevens_env.tournament.duplicate import CHUNK, MAX_DEALS, MAX_SEED, spans
 from sevens_env.tournament.entrants import Entrant, load_entrants
 from sevens_env.tournament.meetings import Meeting, Outcome, Referee, Tally
+from sevens_env.tournament.repeats import Repeats
 from sevens_env.tournament.results import Results
 from sevens_env.tournament.summary import summarise
 
@@ -63,7 +64,7 @@ def arena(
         table: Seat the agents together instead, in the order given.
         deals: How many deals, or matches. A deal with its rotations is one sample.
         seed: The same seed gives the same figures, whatever `threads` and `ray`.
-        record: A file to which every game is appended.
+        record: A file to which every game is appended, once.
         threads: The most threads to use. ``None`` is one for each core.
         ray: The address of a Ray cluster to play on, or "local" to start one here.
         progress: Show a progress bar on a terminal.
@@ -96,6 +97,7 @@ def arena(
     with ExitStack() as stack:
         outcomes = stack.enter_context(closing(_outcomes(referee, jobs, threads, ray)))
         writer = None if record is None else RecordWriter(record)
+        repeats = Repeats(entrants, meetings if writer else [], rounds or 1)
         console = Console(stderr=True)
         hidden = not (progress and (console.is_terminal or console.is_jupyter))
         bar = Progress(console=console, transient=True, redirect_stdout=False, disable=hidden)
@@ -110,7 +112,7 @@ def arena(
                 samples[pair][span.start : span.stop] = outcome.samples[chair]
                 tallies[agent] += outcome.tallies[chair]
             if writer is not None:
-                writer.append(outcome.records)
+                writer.append(repeats.dropped_from(outcome.records, meeting, span))
             bar.advance(task, len(span))
     return summarise(referee, mode, samples, tallies)
 

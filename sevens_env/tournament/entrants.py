@@ -30,6 +30,8 @@ class Entrant(NamedTuple):
     """How to name it again: a built-in with its version, or a file as it was given."""
     file: Path | None
     sha256: str | None
+    identity: str
+    """The same for an agent that is entered twice, under whatever names."""
 
 
 def load_entrants(agents: AgentSpec, rules: Rules) -> list[Entrant]:
@@ -55,7 +57,10 @@ def load_entrants(agents: AgentSpec, rules: Rules) -> list[Entrant]:
         file = _code_file(split_dial(text)[0]) if text else None
         digest = hashlib.sha256(file.read_bytes()).hexdigest() if file else None
         digest = getattr(agent, "sha256", digest)
-        entrants[name] = Entrant(name, shared or name, agent, _source(text, agent), file, digest)
+        source = _source(text, agent)
+        attribute = text.rpartition(":")[2] if text and names_python_object(text) else ""
+        identity = digest + attribute if digest else source or str(id(spec))
+        entrants[name] = Entrant(name, shared or name, agent, source, file, digest, identity)
     return list(entrants.values())
 
 

@@ -1,4 +1,4 @@
-"""`Results` as a CSV file and as a plot."""
+"""The figures as a CSV file and as a plot."""
 
 import csv
 import os
@@ -9,7 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from sevens_env.support import atomic_path, check_replaceable, printable, require_extra, user_path
-from sevens_env.tournament.results import Comparison, File, Results, Standing
+from sevens_env.tournament.figures import Comparison, Figures, Standing
+from sevens_env.tournament.lettering import lettering
+
+File = str | os.PathLike[str]
 
 PLOT_FORMATS = ".png", ".svg", ".pdf"
 _LONGEST_LABEL = 40
@@ -34,7 +37,7 @@ def check_plot(path: File) -> None:
         )
 
 
-def write_csv(results: Results, path: File) -> None:
+def write_csv(results: Figures, path: File) -> None:
     """One table, whose column ``kind`` says what each row is."""
     groups: dict[str, list[Any]] = {
         "agent": results.agents,
@@ -66,10 +69,9 @@ def _as_text(words: str) -> str:
     return f"'{words}" if words.lstrip().startswith(("=", "+", "-", "@")) else words
 
 
-def write_plot(results: Results, path: File) -> None:
+def write_plot(results: Figures, path: File) -> None:
     """A row for each agent or, against baselines, for each candidate, with a panel a baseline."""
     check_plot(path)
-    from matplotlib import rc_context
     from matplotlib.figure import Figure
 
     panels: dict[str, list[Standing | Comparison]] = {}
@@ -80,7 +82,7 @@ def write_plot(results: Results, path: File) -> None:
     names = [row.name for row in next(iter(panels.values()))]
     candidate_of = {agent.name: agent.candidate for agent in results.agents}
 
-    with rc_context({"text.parse_math": False, "text.usetex": False}):
+    with lettering([*names, *panels]) as legible:
         width = 4 + 3 * len(panels)
         figure = Figure((width, 1.9 + 0.4 * len(names)), dpi=150, layout="constrained")
         axes = figure.subplots(1, len(panels), sharex=True, sharey=True, squeeze=False)[0]
@@ -93,10 +95,10 @@ def write_plot(results: Results, path: File) -> None:
                     if (candidate_of[pairing.name], pairing.opponent) == (row.name, opponent)
                 ]
                 _draw(axis, height, row, seeds)
-            axis.set_title(opponent and f"against {_label(opponent)}", fontsize="medium")
+            axis.set_title(opponent and f"against {legible(_label(opponent))}", fontsize="medium")
             axis.margins(x=0.1)
             axis.spines[["top", "right"]].set_visible(False)
-        axes[0].set_yticks(range(len(names)), list(map(_label, names)))
+        axes[0].set_yticks(range(len(names)), [legible(_label(name)) for name in names])
         axes[0].set_ylim(len(names) - 0.5, -0.7)
         seeded = any(row.seed_sd is not None for row in results.candidates)
         key = "; grey: each seed, and the interval across seeds" if seeded else ""
@@ -117,5 +119,5 @@ def _draw(axis: Any, height: int, row: Standing | Comparison, seeds: list[float]
 
 
 def _label(name: str) -> str:
-    name, half = printable(name), _LONGEST_LABEL // 2
+    half = _LONGEST_LABEL // 2
     return name if len(name) <= _LONGEST_LABEL else f"{name[: half - 1]}…{name[-half:]}"

@@ -19,10 +19,11 @@ from sevens_env.engine.observation.schema import OBSERVATION_VERSION
 from sevens_env.rules import Rules
 from sevens_env.tournament.duplicate import DEALS_VERSION, dealt
 from sevens_env.tournament.entrants import Entrant
+from sevens_env.tournament.figures import Blunder, Comparison, Pairing, Standing
 from sevens_env.tournament.intervals import Estimate, across_seeds, estimate, reward_limits
 from sevens_env.tournament.meetings import Referee, Slip, Tally, time_rule_bot
 from sevens_env.tournament.ratings import fit_ratings
-from sevens_env.tournament.results import Blunder, Comparison, Pairing, Results, Standing
+from sevens_env.tournament.results import Results
 
 Samples = Mapping[tuple[int, Any], Array]
 """Each deal's reward, by the agent's index and its opponent's, which at one table is ``None``."""

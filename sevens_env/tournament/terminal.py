@@ -1,4 +1,4 @@
-"""`Results` as tables for a terminal."""
+"""The figures as tables for a terminal."""
 
 import io
 from collections.abc import Iterator, Sequence
@@ -9,7 +9,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from sevens_env.support import printable
-from sevens_env.tournament.results import Comparison, Pairing, Results, Standing
+from sevens_env.tournament.figures import Comparison, Figures, Pairing, Standing
 
 WORST_SHOWN = 6
 """Shared among the agents, with at least one each."""
@@ -21,7 +21,7 @@ _MEANINGS = {
 }
 
 
-def show(results: Results) -> None:
+def show(results: Figures) -> None:
     """Print the tables."""
     console = Console()
     if not console.is_terminal:
@@ -29,7 +29,7 @@ def show(results: Results) -> None:
     _print(results, console)
 
 
-def as_text(results: Results) -> str:
+def as_text(results: Figures) -> str:
     """The tables without colour."""
     text = io.StringIO()
     plain = Console(file=text, width=_WIDTH_OFF_A_TERMINAL, force_jupyter=False, color_system=None)
@@ -37,7 +37,7 @@ def as_text(results: Results) -> str:
     return text.getvalue().rstrip()
 
 
-def _print(results: Results, console: Console) -> None:
+def _print(results: Figures, console: Console) -> None:
     console.print(_text(results.title))
     for heading, names, rows in _tables(results):
         # A column in which no row has a figure does not apply.
@@ -66,7 +66,7 @@ def _text(words: str) -> Text:
     return Text(printable(words))
 
 
-def _tables(results: Results) -> Iterator[tuple[str, int, list[dict[str, str]]]]:
+def _tables(results: Figures) -> Iterator[tuple[str, int, list[dict[str, str]]]]:
     """Each table's heading, how many of its columns hold names, and its rows."""
     ranked = sorted(results.agents, key=lambda agent: -agent.mean)
     seeded = any(row.seed_sd is not None for row in results.candidates)

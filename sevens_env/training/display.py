@@ -15,6 +15,7 @@ from sevens_env.bots.shipped import changed_options
 from sevens_env.rules import Rules
 from sevens_env.support import atomic_path, printable
 from sevens_env.tournament.duplicate import mean_reward
+from sevens_env.tournament.lettering import lettering
 from sevens_env.training.trainer import Check, Trainer
 
 
@@ -44,20 +45,21 @@ def draw_curve(checks: list[Check], kept: Check, rules: Rules, path: Path) -> No
     """Draw the score against each yardstick, with its interval, over the steps of the run."""
     from matplotlib.figure import Figure
 
-    figure = Figure(figsize=(7, 4), layout="constrained")
-    axes = figure.subplots()
-    steps = [check.steps for check in checks]
-    for name in kept.scores:
-        means, lows, highs = np.array([check.scores[name] for check in checks]).T
-        axes.plot(steps, means, marker=".", label="against " + name.replace("$", r"\$"))
-        axes.fill_between(steps, lows, highs, alpha=0.2)
-    axes.axvline(kept.steps, color="grey", linestyle=":", label="the snapshot kept")
-    axes.set(xscale="log", xlabel="steps", ylabel="mean reward, with its 95% interval")
-    axes.set_title(f"{rules.preset.title}, {rules.players} players")
-    axes.grid(alpha=0.3)
-    axes.legend()
-    with atomic_path(path) as partial:
-        figure.savefig(partial, dpi=120)
+    with lettering(kept.scores) as legible:
+        figure = Figure(figsize=(7, 4), layout="constrained")
+        axes = figure.subplots()
+        steps = [check.steps for check in checks]
+        for name in kept.scores:
+            means, lows, highs = np.array([check.scores[name] for check in checks]).T
+            axes.plot(steps, means, marker=".", label=f"against {legible(name)}")
+            axes.fill_between(steps, lows, highs, alpha=0.2)
+        axes.axvline(kept.steps, color="grey", linestyle=":", label="the snapshot kept")
+        axes.set(xscale="log", xlabel="steps", ylabel="mean reward, with its 95% interval")
+        axes.set_title(f"{rules.preset.title}, {rules.players} players")
+        axes.grid(alpha=0.3)
+        axes.legend()
+        with atomic_path(path) as partial:
+            figure.savefig(partial, dpi=120)
 
 
 def show_results(bot: Path, rules: Rules, deals: int, seed: int) -> None:

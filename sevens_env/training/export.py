@@ -15,7 +15,7 @@ from sevens_env.bots.runtime import INPUT, MEMORY, NEW_MEMORY, OUTPUT
 from sevens_env.bots.trial_games import same_scores, trial_games
 from sevens_env.cards import is_whole_number
 from sevens_env.rules import Rules, as_rules
-from sevens_env.support import atomic_path, require_extra, user_path
+from sevens_env.support import atomic_path, exit_is_an_error, require_extra, user_path
 
 require_extra("train", "torch", "onnx", "onnxscript")
 
@@ -28,6 +28,7 @@ from sevens_env.bots.torch_networks import Scorer, uncompiled  # noqa: E402
 _OPSET, _IR_VERSION = 18, 10
 
 
+@exit_is_an_error("While it was being exported, a network")
 def export(
     module: Any,
     rules: Rules | str,

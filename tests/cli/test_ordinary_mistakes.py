@@ -3,6 +3,7 @@
 import errno
 import io
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -122,6 +123,62 @@ def test_a_write_that_is_cut_short_leaves_nothing_and_names_the_file(name, fault
         raise fault
     assert files() == before
     assert getattr(raised.value, "filename", name) == name
+
+
+@pytest.mark.parametrize("mode", [0o600, 0o640, 0o664])
+def test_a_rewritten_file_keeps_its_permissions(mode):
+    def permissions():
+        status = os.stat("notes.txt")
+        return status.st_mode, status.st_uid, status.st_gid
+
+    Path("notes.txt").chmod(mode)
+    if os.geteuid() == 0:
+        os.chown("notes.txt", 1234, 4321)
+    before = permissions()
+    with atomic_path("notes.txt") as partial:
+        partial.write_text("new")
+        assert partial.stat().st_mode & 0o777 & ~mode == 0
+    assert permissions() == before
+
+
+def test_a_new_file_has_the_usual_permissions():
+    with atomic_path("new.txt") as partial:
+        partial.write_text("new")
+    assert os.stat("new.txt").st_mode == os.stat("notes.txt").st_mode
+
+
+QUITTERS = """import sys
+def move(observation, mask): sys.exit()
+class Built:
+    def __init__(self, rules): sys.exit(0)
+class Remembering:
+    def __init__(self, rules): pass
+    def initial_state(self, games): sys.exit()
+    def act(self, observations, masks, rng, memory): pass
+"""
+
+
+@pytest.mark.parametrize(("name", "line"), [("move", 2), ("Built", 4), ("Remembering", 7)])
+def test_an_agent_that_exits_has_failed(monkeypatch, name, line):
+    Path("quit.py").write_text(QUITTERS)
+    agent, words = f"quit.py:{name}", rf"called sys\.exit\(0?\) in \S*quit\.py, line {line}\."
+    terminal(monkeypatch, "utf-8", b"pass\n" * 3)
+    assert re.search(words, sevens(monkeypatch, f"arena bieqi easy {agent}"))
+    assert sevens(monkeypatch, f"play bieqi --text --opponent {agent}").startswith("Error: ")
+    for call in (
+        lambda: se.arena("bieqi", ["easy", agent], deals=2),
+        lambda: gym.make("Bieqi-v0", opponent=agent, seat=1).reset(),
+        lambda: gym.make_vec("Bieqi-v0", 2, opponent=agent, seat=1).reset(),
+        lambda: se.play_out(se.Engine("bieqi"), agent),
+    ):
+        with pytest.raises(ValueError, match=words):
+            call()
+
+
+def test_no_exit_from_inside_a_command_passes_for_success(monkeypatch):
+    monkeypatch.setattr("sevens_env.tournament.api.arena", lambda *_, **__: sys.exit())
+    assert f"called sys.exit() in {__file__}" in sevens(monkeypatch, "arena bieqi easy hard")
+    assert [sevens(monkeypatch, line) for line in ("version", "--version", "arena -h")] == [0] * 3
 
 
 def test_a_link_is_written_through():

@@ -93,6 +93,36 @@ def test_each_of_a_pair_plays_alone_against_copies_of_the_other(tmp_path):
         assert agent.mean == pytest.approx(np.mean(alone[agent.name]))
 
 
+@pytest.mark.parametrize(
+    ("game", "agents", "arguments", "games_per_deal"),
+    [
+        ("sevens", ["medium"], {"against": "medium-v0"}, 1),
+        ("sevens", {"a": "trained", "b": "trained"}, {}, 1),
+        ("bieqi", [lowest, lowest], {}, 1),
+        ("bieqi", ["hard", "easy", "hard"], {}, 3),
+        ("fantan", ["hard", "easy", "hard", "easy"], {"table": True}, 2),
+        ("match", ["easy"], {"against": "easy", "rounds": 3}, 3),
+        # Two agents that happen to play alike are still two.
+        ("bieqi", [lowest, lambda observation, mask: lowest(observation, mask)], {}, 2),
+    ],
+)
+def test_a_game_is_recorded_once(game, agents, arguments, games_per_deal, tmp_path):
+    se.arena(game, agents, deals=70, record=tmp_path / "games.jsonl", **arguments)
+    deals = Counter(str(record.deal) for record in se.read_records(tmp_path / "games.jsonl"))
+    assert deals.total() == 70 * games_per_deal
+    assert len(deals) == 70 * arguments.get("rounds", 1)
+
+
+def test_an_agent_that_plays_itself_differently_has_each_game_recorded(tmp_path):
+    rng = np.random.default_rng(0)
+
+    def own_luck(observation, mask):
+        return int(rng.choice(mask.nonzero()[0]))
+
+    se.arena("fantan", own_luck, against=own_luck, deals=5, record=tmp_path / "games.jsonl")
+    assert len(se.read_records(tmp_path / "games.jsonl")) == 20
+
+
 def test_ratings_rank_the_rule_bots():
     agents = se.arena("bieqi", ["medium", "hard", "easy"], deals=1000).agents
     medium, hard, easy = agents

@@ -1,0 +1,114 @@
+"""What a tournament found. A figure that does not apply to the game or the mode is ``None``."""
+
+import json
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any
+
+from sevens_env.backend import Array
+
+
+@dataclass(frozen=True)
+class Blunder:
+    """One of an agent's worst mistakes."""
+
+    position: str
+    """As ``sevens solve`` takes it."""
+    verdict: str
+    deal: int
+    move: int
+    action: int
+    best: list[int]
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One agent's mean reward with its 95% interval, and how it played."""
+
+    name: str
+    mean: float
+    low: float
+    high: float
+    rating: float | None
+    rating_low: float | None
+    rating_high: float | None
+    places: list[float]
+    """The share of its games, or matches, that it ended in each place."""
+    games: int
+    moves: int
+    voluntary_passes: float
+    """The share of its moves that were a pass with a card to play."""
+    eliminations: float | None
+    """The share of its games."""
+    mistakes: float | None
+    """The share of its moves that threw away a result."""
+    worst: list[Blunder]
+    seconds_per_move: float | None
+    candidate: str
+    source: str | None
+    sha256: str | None
+
+
+@dataclass(frozen=True)
+class Pairing:
+    """One agent alone against copies of another."""
+
+    name: str
+    opponent: str
+    mean: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A candidate's mean over its seeds, or that less another candidate's on the same deals."""
+
+    name: str
+    minus: str | None
+    opponent: str | None
+    """``None`` is the mean over all the baselines."""
+    mean: float
+    low: float
+    high: float
+    seeds: int | None
+    seed_sd: float | None
+    """The standard deviation of the seeds' means."""
+    seed_low: float | None
+    seed_high: float | None
+    """The interval for the recipe, rather than for the very bots that it gave."""
+
+
+@dataclass(frozen=True, repr=False)
+class Figures:
+    """All the figures, and all that it takes to repeat them. The reports are made from this."""
+
+    agents: list[Standing]
+    """In the order given."""
+    pairings: list[Pairing]
+    candidates: list[Comparison]
+    differences: list[Comparison]
+    baselines: list[dict[str, str | None]]
+    mode: str
+    rules: dict[str, Any]
+    deals: int
+    seed: int
+    versions: dict[str, Any]
+    samples: dict[tuple[str, str | None], Array] = field(compare=False)
+    """Each deal's reward for ``(agent, opponent)``. At one table the opponent is ``None``."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything but the samples, as plain data."""
+        return json.loads(self.to_json())  # type: ignore[no-any-return]
+
+    def to_json(self) -> str:
+        """What ``sevens arena --json`` prints."""
+        shown = {f.name: getattr(self, f.name) for f in fields(self) if f.name != "samples"}
+        return json.dumps(shown, default=asdict, indent=2, allow_nan=False)
+
+    @property
+    def title(self) -> str:
+        """The rules, the deals and the seed, in a line."""
+        options = ", ".join(f"{key}={value}" for key, value in self.rules.items() if key != "game")
+        unit = "matches" if "rounds" in self.rules else "deals"
+        played = f"{self.deals:,} {unit} from every seat, seed {self.seed}"
+        return f"{self.rules['game']} ({options}): {played}"
