@@ -22,7 +22,7 @@ import typer
 from timing import alone, in_processes
 
 import sevens_env as se
-from sevens_env.engine.state import row_width
+from sevens_env.engine.description import describe
 from sevens_env.support import atomic_path, require_extra
 
 CORES = os.cpu_count() or 1
@@ -99,7 +99,7 @@ def costs() -> dict[str, Any]:
         "arena, s": {f"{n:,} deals": processes.arena_seconds(n) for n in (1000, 1_000_000)},
         "browser move, ms": processes.browser_milliseconds(),
         "state of a game, bytes": {
-            f"{players} players": 8 * row_width(se.Rules("sevens", players))
+            f"{players} players": 8 * describe(se.Rules("sevens", players)).row_width
             for players in (2, 4, 8)
         },
         "peak memory, MB": {

@@ -26,8 +26,9 @@ from sevens_env.backend import Array
 from sevens_env.engine import kernels
 from sevens_env.engine.rules.dealing import BITS_PER_ORDER_CARD, CARDS_PER_ORDER_WORD
 from sevens_env.engine.state import EVERY_ROW, game_at, player_at
+from sevens_env.play.lineups import Lineup
 from sevens_env.play.search import SearchAgent
-from sevens_env.play.seating import Lineup, Seating
+from sevens_env.play.seating import Seating
 from sevens_env.tournament.duplicate import dealt
 
 HIDDEN_CARD_GAMES = [game for game in se.GAMES if game != "bieqi"]

@@ -18,7 +18,7 @@ def check(games: se.Engine) -> None:
     """Raise unless every invariant holds in every game."""
     rules, game, done = games.rules, game_at(games.rows, EVERY_ROW), games.done
     piles = np.column_stack([*map(games.per_seat, ("hand", "discards")), game.table, game.stock])
-    deck = rules.preset.deck | rules.preset.opening_table
+    deck = games.description.deck | rules.cards
     assert (np.bitwise_or.reduce(piles, axis=1) == deck).all(), "a card is lost"
     assert (np.bitwise_count(piles).sum(axis=1) == rules.num_cards).all(), "a card is doubled"
     assert games.masks().any(axis=1).all(), "no legal action"

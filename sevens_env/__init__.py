@@ -26,12 +26,13 @@ _HOMES = {
     "View": "analysis.views",
     "action_values": "analysis.solver",
     "aec_env": "envs.multi_agent",
+    "api_test": "play.conformance",
     "arena": "tournament.api",
     "bot": "bots.card_bots",
     "decode": "analysis.views",
     "export": "training.export",
     "hints": "analysis.hints",
-    "layout": "engine.observation.schema",
+    "layout": "engine.observation.layout",
     "load_agent": "bots.loading",
     "make_sb3_env": "envs.sb3",
     "parallel_env": "envs.multi_agent",
@@ -57,12 +58,13 @@ if TYPE_CHECKING:
     from sevens_env.bots.loading import load_agent as load_agent
     from sevens_env.engine.batch import Engine as Engine
     from sevens_env.engine.batch import IllegalActionError as IllegalActionError
-    from sevens_env.engine.observation.schema import layout as layout
+    from sevens_env.engine.observation.layout import layout as layout
     from sevens_env.envs.common import IllegalActionWarning as IllegalActionWarning
     from sevens_env.envs.multi_agent import aec_env as aec_env
     from sevens_env.envs.multi_agent import parallel_env as parallel_env
     from sevens_env.envs.sb3 import make_sb3_env as make_sb3_env
     from sevens_env.envs.wrappers import ArmActions as ArmActions
+    from sevens_env.play.conformance import api_test as api_test
     from sevens_env.play.playouts import play_out as play_out
     from sevens_env.play.search import SearchAgent as SearchAgent
     from sevens_env.tournament.api import arena as arena
@@ -71,6 +73,7 @@ if TYPE_CHECKING:
     from sevens_env.training.run import train as train
 
 __all__ = ["GAMES", "PASS", "Rules", "action_name", "card", "card_name"]
+__all__ += _HOMES
 
 
 def __getattr__(name: str) -> Any:
@@ -81,7 +84,7 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return sorted([*__all__, *_HOMES])
+    return sorted(__all__)
 
 
 register()

@@ -41,15 +41,17 @@ def rank_of(card: int) -> int:
     return card % 13 + 1
 
 
-def of_ranks(ranks: Iterable[int]) -> Cards:
-    """Every card that has one of these ranks."""
-    return card_set(13 * suit + rank - 1 for rank in ranks for suit in range(4))
+def card_of(suit: int, rank: int) -> int:
+    """The id of the card with this `suit_of` and `rank_of`."""
+    return 13 * suit + rank - 1
 
 
-DECK = of_ranks(range(1, 14))
+def of_ranks(ranks: Iterable[int], suits: int = len(SUITS)) -> Cards:
+    """Every card of the first `suits` suits that has one of these ranks."""
+    return card_set(card_of(suit, rank) for rank in ranks for suit in range(suits))
+
+
 SEVENS = of_ranks([7])
-BELOW_SEVEN = of_ranks(range(1, 7))
-ABOVE_SEVEN = of_ranks(range(8, 14))
 THE_JOKER = card_set([JOKER])
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from enum import IntEnum
 
-from sevens_env.cards import DECK, SEVENS, THE_JOKER, Cards, card
+from sevens_env.cards import card
 
 
 class Ranking(IntEnum):
@@ -26,13 +26,10 @@ class Preset:
     default_players: int
     ranking: Ranking
     defaults: dict[str, object] = field(default_factory=dict)
-    """The options that the game has, besides ``reward``, with their defaults."""
-    deck: Cards = DECK
-    """The cards that are dealt."""
-    opening_table: Cards = 0
-    """The cards on the table before the first move. Any that were dealt leave the hands."""
-    hand_size: int | None = None
-    """With a hand size the other cards form a stock; without one, all are dealt."""
+    """The options that the game has, besides those of every game, with their defaults."""
+    sevens_start_down: bool = True
+    """Whether the 7s start on the table. Any that were dealt leave the hands."""
+    sevens_dealt: bool = True
     opener: int | None = None
     """The card whose holder moves first, and must play it unless it is on the table already."""
     must_play: bool = False
@@ -50,7 +47,6 @@ PRESETS = {
         default_players=4,
         ranking=Ranking.GOING_OUT,
         defaults={"passes": 3, "must_play": False},
-        opening_table=SEVENS,
         opener=card("♦7"),
     ),
     "joker": Preset(
@@ -60,8 +56,6 @@ PRESETS = {
         default_players=4,
         ranking=Ranking.GOING_OUT,
         defaults={"passes": 3, "must_play": False, "joker": "when_stuck"},
-        deck=DECK | THE_JOKER,
-        opening_table=SEVENS,
         opener=card("♦7"),
     ),
     "bieqi": Preset(
@@ -70,8 +64,7 @@ PRESETS = {
         player_counts=range(2, 9),
         default_players=2,
         ranking=Ranking.CARDS_LEFT,
-        deck=DECK & ~SEVENS,
-        opening_table=SEVENS,
+        sevens_dealt=False,
         idle_rounds=2,
     ),
     "bieqi-draw": Preset(
@@ -80,10 +73,8 @@ PRESETS = {
         player_counts=range(2, 5),
         default_players=2,
         ranking=Ranking.CARDS_LEFT,
-        defaults={"tiebreak": "cards_played"},
-        deck=DECK & ~SEVENS,
-        opening_table=SEVENS,
-        hand_size=10,
+        defaults={"tiebreak": "cards_played", "hand_size": 10},
+        sevens_dealt=False,
         idle_rounds=2,
     ),
     "fantan": Preset(
@@ -93,6 +84,7 @@ PRESETS = {
         default_players=4,
         ranking=Ranking.CARDS_LEFT,
         defaults={"lead": None, "penalty": "cards"},
+        sevens_start_down=False,
         must_play=True,
     ),
     "paiqi": Preset(
@@ -101,6 +93,7 @@ PRESETS = {
         player_counts=range(2, 9),
         default_players=4,
         ranking=Ranking.PIPS_DISCARDED,
+        sevens_start_down=False,
         opener=card("♠7"),
         must_play=True,
         discards=True,

@@ -1,17 +1,21 @@
-"""`Rules`: a frozen, validated description of one game."""
+"""`Rules`: one game with its options, frozen and validated."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from sevens_env.cards import (
     NUM_CARDS,
     SEVENS,
     SPECIAL,
+    Cards,
     card,
     card_names,
     cards_in,
     is_whole_number,
+    of_ranks,
 )
 from sevens_env.presets import PRESETS, Preset, Ranking
 
@@ -24,7 +28,17 @@ _CHOICES: dict[str, Sequence[object]] = {
     "joker": ("when_stuck", "anytime"),
     "tiebreak": ("cards_played", "none"),
     "penalty": ("cards", "pips"),
+    "suits": range(1, 5),
+    "hand_size": range(1, 11),
 }
+_OF_EVERY_GAME = {"reward": "place", "suits": 4, "ranks": (1, 13)}
+_LISTED_ONLY_IF_CHANGED = ("suits", "ranks", "hand_size")
+
+
+def default_options(game: str) -> dict[str, Any]:
+    """Every option that a game has, ``players`` first, with its default."""
+    preset = PRESETS[game]
+    return {"players": preset.default_players, **preset.defaults, **_OF_EVERY_GAME}
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -37,18 +51,20 @@ class Rules:
     game: str
     players: int
     reward: str
+    suits: int
+    ranks: tuple[int, int]
     passes: int | None = None
     must_play: bool | None = None
     joker: str | None = None
     tiebreak: str | None = None
     lead: int | None = None
     penalty: str | None = None
+    hand_size: int | None = None
 
     def __init__(self, game: str, players: int | None = None, **options: Any) -> None:
         if game not in GAMES:
             raise ValueError(f"Unknown game {game!r}. The games are {', '.join(GAMES)}.")
-        preset = PRESETS[game]
-        defaults = {"players": preset.default_players, "reward": "place", **preset.defaults}
+        defaults = default_options(game)
         for name in options:
             if name not in defaults:
                 raise ValueError(
@@ -59,6 +75,19 @@ class Rules:
         object.__setattr__(self, "game", game)
         for name, value in (defaults | options).items():
             object.__setattr__(self, name, _checked_option(game, name, value))
+        self._check_deck()
+
+    def _check_deck(self) -> None:
+        deck = f"suits={self.suits} and ranks={self.ranks}"
+        if self.lead is not None and not self.cards >> self.lead & 1:
+            raise ValueError(f"The lead, {card_names([self.lead])}, is not in a deck of {deck}.")
+        cards, needed = (self.cards & ~SEVENS).bit_count(), self.players * (self.hand_size or 1)
+        if cards < needed:
+            hands = f" and hand_size={self.hand_size}" if self.hand_size else ""
+            raise ValueError(
+                f"{self.game} with players={self.players}{hands} needs {needed} cards other than"
+                f" 7s, but a deck of {deck} has {cards}."
+            )
 
     @property
     def preset(self) -> Preset:
@@ -67,9 +96,23 @@ class Rules:
 
     @property
     def options(self) -> dict[str, Any]:
-        """Every setting but the game, fit for JSON and for ``Rules(game, **options)``."""
-        names = ("players", *self.preset.defaults, "reward")
-        return {name: getattr(self, name) for name in names}
+        """The settings, fit for JSON and for ``Rules(game, **options)``.
+
+        Those that change the deck or the board are listed only where they are not the default.
+        """
+        names = [n for n in default_options(self.game) if n not in _LISTED_ONLY_IF_CHANGED]
+        return {name: getattr(self, name) for name in names} | self.changed_options
+
+    @property
+    def changed_options(self) -> dict[str, Any]:
+        """The settings that differ from the game's defaults."""
+        defaults = default_options(self.game).items()
+        return {n: getattr(self, n) for n, default in defaults if getattr(self, n) != default}
+
+    @cached_property
+    def cards(self) -> Cards:
+        """The cards that the game is played with, bar the Joker."""
+        return of_ranks(range(self.ranks[0], self.ranks[1] + 1), self.suits)
 
     @property
     def num_actions(self) -> int:
@@ -78,7 +121,7 @@ class Rules:
 
     @property
     def num_cards(self) -> int:
-        """53 with the Joker, else 52."""
+        """How many ids a card can have: 53 with the Joker, else 52, whatever the deck."""
         return NUM_CARDS + bool(self.joker)
 
     @property
@@ -103,6 +146,8 @@ def as_rules(game: Rules | str, **options: Any) -> Rules:
 def _checked_option(game: str, name: str, value: Any) -> object:
     if name == "lead":
         return _checked_lead(value)
+    if name == "ranks":
+        return _checked_ranks(value)
     choices = PRESETS[game].player_counts if name == "players" else _CHOICES[name]
     if isinstance(choices, range):
         if is_whole_number(value) and value in choices:
@@ -113,6 +158,19 @@ def _checked_option(game: str, name: str, value: Any) -> object:
             return choices[choices.index(value)]
         valid = " or ".join(map(repr, choices))
     raise ValueError(f"In {game}, {name} must be {valid}, not {value!r}.")
+
+
+def _checked_ranks(value: Any) -> tuple[int, int]:
+    ends = value.tolist() if hasattr(value, "tolist") else value
+    if isinstance(ends, str) and (typed := re.fullmatch(r"\s*(\d\d?)\s*[-–]\s*(\d\d?)\s*", ends)):
+        ends = int(typed[1]), int(typed[2])
+    is_pair = isinstance(ends, list | tuple) and len(ends) == 2 and all(map(is_whole_number, ends))
+    if not is_pair or not 1 <= ends[0] <= 7 <= ends[1] <= 13:
+        raise ValueError(
+            "ranks must be the lowest rank, from 1 to 7, and the highest, from 7 to 13, as in"
+            f" (4, 10) or 4-10, not {value!r:.60}."
+        )
+    return int(ends[0]), int(ends[1])
 
 
 def _checked_lead(value: Any) -> int | None:

@@ -8,7 +8,6 @@ from sevens_env.analysis.hints import hints
 from sevens_env.analysis.solver import RESULTS, Duel
 from sevens_env.cards import PASS
 from sevens_env.engine.batch import Engine
-from sevens_env.engine.state import game_at
 
 _WHY_LEVEL = {
     solver.MY_STOPPER: "only you can hold back a card for free, and you keep it until last",
@@ -23,7 +22,7 @@ def explain(games: Engine, index: int = 0) -> str:
     game = games.take([index])
     if game.done[0]:
         raise ValueError("This game is over, so there is no move to explain.")
-    values, duel = solver.action_values(game)[0], solver.duel_in(game_at(game.rows, 0))
+    values, duel = solver.action_values(game)[0], solver.duel_of(game)
     legal = np.flatnonzero(game.masks()[0]).tolist()
     result, opened = int(values.max()), hints(game).opens[0]
     best = [action_name(action, game.rules) for action in legal if values[action] == result]

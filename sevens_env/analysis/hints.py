@@ -17,12 +17,13 @@ from sevens_env.backend import (
     some,
     where,
 )
-from sevens_env.cards import DECK, NUM_CARDS, Cards
+from sevens_env.cards import NUM_CARDS, Cards
 from sevens_env.engine.batch import Engine
 from sevens_env.engine.bitsets import lowest_index
-from sevens_env.engine.observation.schema import ABSENT, Offsets, layout, offsets_at
-from sevens_env.engine.rules.board import next_beyond, opens
-from sevens_env.engine.state import Flags, flag_words, flags_at
+from sevens_env.engine.description import describe
+from sevens_env.engine.observation.layout import ABSENT, Offsets, layout, offsets_at
+from sevens_env.engine.rules.board import next_on_arm, opens, playable_on
+from sevens_env.engine.state import Flags, flags_at
 from sevens_env.rules import Rules
 
 
@@ -30,9 +31,9 @@ class Hints(NamedTuple):
     """Hints for the playable cards in a hand. Every other card has False or 0."""
 
     green: Array
-    """[N, 52] bool: the card opens nothing for anyone else."""
+    """[N, 52] bool: playing the card can give nobody else a move, and does not lose."""
     opens: Array
-    """[N, 52] int8: the cards that lie beyond it, up to the first that is the player's own."""
+    """[N, 52] int8: the cards that others could then lay without the player, and not before."""
     risk: Array
     """[N, 52] float: the chance that another player holds a card that it makes playable."""
 
@@ -52,7 +53,7 @@ def observed_hints(rules: Rules, observations: Array, jit: bool = True) -> Hints
     size = len(observations)
     shape = size, NUM_CARDS
     out = Hints(np.zeros(shape, np.bool_), np.zeros(shape, np.int8), np.zeros(shape))
-    words = flag_words(rules), layout(rules).words
+    words = describe(rules).words, layout(rules).words
     _write_hints.run(size, *words, observations, np.arange(size), *out, jit=jit)
     return out
 
@@ -74,6 +75,19 @@ def unseen_and_unheld(rules: Flags, at: Offsets, seen: Cells) -> int:
         for distance in range(1, rules.players):
             unheld = unheld + read_cell(seen, at.discarded + distance)
     return unheld
+
+
+@rule
+def joker_makes_red(rules: Flags, at: Offsets, seen: Cells, card: Cards) -> int:
+    """Whether the card leaves the player with only the Joker, or offers its holder a gap."""
+    hand, table = read_cards(seen, at.hand), read_cards(seen, at.table)
+    out_of_play = 0
+    for distance in range(rules.players):
+        has_left = read_cell(seen, at.place + distance) != 0
+        out_of_play = out_of_play | (read_cell(seen, at.joker + distance) & has_left)
+    gap = next_on_arm(rules, card, table) & hand
+    offered = ((next_on_arm(rules, gap, table) & ~hand) != 0) & (out_of_play == 0)
+    return where(read_cell(seen, at.joker) != 0, hand == card, offered)
 
 
 @rule
@@ -102,14 +116,18 @@ def _write_hints(
         own, table = read_cards(seen, at.hand), read_cards(seen, at.table)
         if at.discards != ABSENT:
             own = own | read_cards(seen, at.discards)
-        unseen, unheld = DECK & ~own & ~table, unseen_and_unheld(rules, at, seen)
-        cards = hinted_cards(rules, at, seen)
+        unseen, unheld = rules.cards & ~own & ~table, unseen_and_unheld(rules, at, seen)
+        cards, playable = hinted_cards(rules, at, seen), read_cards(seen, at.playable)
         while some(cards != 0):
             card = cards & -cards
             # Adding lets a game that has run out of cards leave its cells as they are.
             cell = row_numbers[i], lowest_index(card) % NUM_CARDS
-            freed = count(next_beyond(card, table) & unseen)
-            green[cell] |= (card != 0) & (freed == 0)
-            opened[cell] += opens(card, own, table)
+            gained = opens(rules, card, own, table)
+            freed = count(gained & playable_on(rules, table | card) & ~playable)
+            safe = (card != 0) & (gained == 0)
+            if rules.joker:
+                safe = safe & (joker_makes_red(rules, at, seen, card) == 0)
+            green[cell] |= safe
+            opened[cell] += count(gained)
             risk[cell] += chance_held(freed, count(unseen), unheld)
             cards = cards ^ card

@@ -4,26 +4,28 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sevens_env.backend import Array, Kernel, count, each, rule, some, where
-from sevens_env.cards import DECK, PASS, Cards
+from sevens_env.backend import Array, Kernel, count, rule, some, where
+from sevens_env.cards import NUM_CARDS, PASS, RANKS, Cards
 from sevens_env.engine.batch import Engine
 from sevens_env.engine.bitsets import lowest_index
-from sevens_env.engine.rules.board import ARM_CARDS, outward
+from sevens_env.engine.kernels import for_each_game
+from sevens_env.engine.rules.board import ARM_CARDS, ARMS, playable_without_gaps
 from sevens_env.engine.rules.scoring import reward
-from sevens_env.engine.state import Flags, Game, flags_at, game_at, player_at
+from sevens_env.engine.state import Flags, Game, player_at
 from sevens_env.rules import Rules
 
 LOSS, DRAW, WIN = -1, 0, 1
 RESULTS = {LOSS: "loss", DRAW: "draw", WIN: "win"}
 LAST_PASS = 3
 """After this many passes in a row, one more ends the game."""
-SLOTS = 9
+SLOTS = len(ARMS) + 1
 """A player chooses among at most one card for each arm, and the pass."""
 
 # What an arm holds. A card is a stopper if playing it gains its holder nothing, and costly if
 # playing it loses them ground.
 COSTLY, MY_STOPPER, THEIR_STOPPER = 1, 2, 4
 
+_SUIT = len(RANKS)
 _SLOT_CARDS = np.append(ARM_CARDS, 0)
 
 
@@ -68,7 +70,7 @@ def lead(duel: Duel) -> int:
 def survey(duel: Duel) -> tuple[int, int]:
     """The margin (the lead once every card that gains is played), and the kinds of card left."""
     margin, kinds = lead(duel), 0
-    for ace in range(0, 52, 13):
+    for ace in range(0, NUM_CARDS, _SUIT):
         mine, theirs = duel.mine >> ace, duel.theirs >> ace
         low = 64 * (mine & 63) + (theirs & 63)
         high = 64 * ((mine >> 7) & 63) + ((theirs >> 7) & 63)
@@ -89,10 +91,10 @@ def value(duel: Duel) -> int:
 
 
 @rule
-def card_in_slot(duel: Duel, slot: int) -> Cards:
+def card_in_slot(rules: Flags, duel: Duel, slot: int) -> Cards:
     """The mover's playable card on an arm. No card, as always in the last slot, is the pass."""
-    table = DECK & ~(duel.mine | duel.theirs)
-    return outward(table) & duel.mine & _SLOT_CARDS[slot]  # type: ignore[no-any-return]
+    playable = playable_without_gaps(rules, rules.cards & ~(duel.mine | duel.theirs))
+    return playable & duel.mine & _SLOT_CARDS[slot]  # type: ignore[no-any-return]
 
 
 @rule
@@ -136,39 +138,42 @@ def unless_over(rules: Flags, game: Game, result: int) -> int:
     return result
 
 
-@Kernel
-def _solve(start: int, stop: int, flags: Array, rows: Array, out: Array) -> None:
-    rules = flags_at(flags, 0)
-    for i in each(start, stop):
-        game = game_at(rows, i)
-        out[i] = unless_over(rules, game, value(duel_in(game)))
+@rule
+def _solve(rules: Flags, game: Game, i: int, _: int, out: Array) -> None:
+    out[i] = unless_over(rules, game, value(duel_in(game)))
 
 
-@Kernel
-def _value_slots(
-    start: int, stop: int, flags: Array, rows: Array, actions: Array, values: Array
-) -> None:
-    rules = flags_at(flags, 0)
-    for i in each(start, stop):
-        game = game_at(rows, i)
-        duel = duel_in(game)
-        for slot in range(SLOTS):
-            card = where(game.in_play != 0, card_in_slot(duel, slot), 0)
-            actions[i, slot] = action_of(card)
-            values[i, slot] = unless_over(rules, game, move_value(duel, card))
+@rule
+def _value_slots(rules: Flags, game: Game, i: int, _: int, out: Array) -> None:
+    duel = duel_in(game)
+    for slot in range(SLOTS):
+        card = where(game.in_play != 0, card_in_slot(rules, duel, slot), 0)
+        out[0, i, slot] = action_of(card)
+        out[1, i, slot] = unless_over(rules, game, move_value(duel, card))
+
+
+_SOLVE, _VALUE_SLOTS = Kernel(for_each_game(_solve)), Kernel(for_each_game(_value_slots))
+
+
+def duel_of(games: Engine, index: int = 0) -> Duel:
+    """`duel_in` one game of an engine."""
+    game, players = games.fields(index)
+    return Duel(players[game.seat].hand, players[1 - game.seat].hand, game.pass_run)
 
 
 def solvable(rules: Rules) -> bool:
     """Whether the solver applies: only here does each player know every card."""
-    return rules.game == "bieqi" and rules.players == 2
+    return rules.game == "bieqi" and rules.changed_options.keys() <= {"reward"}
 
 
 def require_solvable(rules: Rules, what: str = "The solver") -> None:
     """Raise unless the solver applies."""
     if not solvable(rules):
+        changed = rules.changed_options.items()
+        deck = "".join(f", {n}={value}" for n, value in changed if n in ("suits", "ranks"))
         raise ValueError(
-            f"{what} is only for bieqi with 2 players, where both hands are known, not for"
-            f" {rules.game} with {rules.players}. The 'search' bot plays every game."
+            f"{what} is only for bieqi with 2 players and a full deck, not for {rules.game} with"
+            f" {rules.players}{deck}. The 'search' bot plays every game."
         )
 
 
@@ -185,7 +190,7 @@ def solve(games: Engine) -> Array:
     """
     _check_games(games)
     out = np.empty(games.num_games, np.int64)
-    games.run(_solve, out)
+    games.run(_SOLVE, 0, out)
     return out
 
 
@@ -195,8 +200,8 @@ def action_values(games: Engine) -> Array:
     An illegal action holds ``-inf``, so a row's maximum is `solve` and its argmax a best move.
     """
     _check_games(games)
-    actions, values = np.empty((2, games.num_games, SLOTS), np.int8)
-    games.run(_value_slots, actions, values)
+    actions, values = slots = np.empty((2, games.num_games, SLOTS), np.int8)
+    games.run(_VALUE_SLOTS, 0, slots)
     out = np.full((games.num_games, games.num_actions), -np.inf, np.float32)
     np.put_along_axis(out, actions, values, axis=1)
     return out

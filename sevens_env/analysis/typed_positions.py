@@ -3,13 +3,13 @@
 import re
 import unicodedata
 
-from sevens_env.analysis.solver import LAST_PASS, require_solvable
-from sevens_env.cards import DECK, JOKER, SEVENS, card, card_name, card_set, cards_in
+from sevens_env.analysis.solver import LAST_PASS, Duel, duel_of, require_solvable
+from sevens_env.cards import JOKER, SEVENS, card, card_name, card_set, cards_in
 from sevens_env.engine.batch import Engine
-from sevens_env.engine.state import game_at, player_at
 from sevens_env.rules import Rules
 
 MAX_TEXT = 2_000
+_RULES = Rules("bieqi")
 _FULL_HAND = 24
 _LABELS = ("hand", "other", "table", "passes")
 _FORM = (
@@ -24,10 +24,14 @@ _BETWEEN = re.compile(r"""[\s,、:=\[\]'"\ufeff]+""")
 def format_position(games: Engine, index: int = 0) -> str:
     """A game's position as text for `parse_position`, which a shell takes without quotes."""
     require_solvable(games.rules, "The typed form of a position")
-    game = game_at(games.rows, index)
-    hands = (player_at(game, seat).hand for seat in (game.seat, 1 - game.seat))
+    return format_duel(duel_of(games, index))
+
+
+def format_duel(duel: Duel) -> str:
+    """`format_position`, for the solver's own form of a position."""
+    *hands, passes = duel
     parts = [" ".join(map(_typed, cards_in(hand))) for hand in hands]
-    return " / ".join([*parts, f"passes {game.pass_run}"] if game.pass_run else parts)
+    return " / ".join([*parts, f"passes {passes}"] if passes else parts)
 
 
 def _typed(card_id: int) -> str:
@@ -54,11 +58,11 @@ def parse_position(text: str) -> Engine:
             f"A hand alone stands for a fresh deal, so it needs {_FULL_HAND} cards, not"
             f" {len(hand)}. {_FORM}"
         )
-    other = piles.get("other", cards_in(DECK & ~card_set(hand + table)))
+    other = piles.get("other", cards_in(_RULES.cards & ~card_set(hand + table)))
     if not hand or not other:
         raise ValueError(f"A hand is empty, so the game is over. {_FORM}")
     position = {"hands": [hand, other], "seat": 0, "pass_run": passes}
-    games = Engine(Rules("bieqi"), seed=0)
+    games = Engine(_RULES, seed=0)
     games.reset(positions=[position | {"table": table} if "table" in piles else position])
     return games
 

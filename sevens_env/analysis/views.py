@@ -9,14 +9,13 @@ from numpy.typing import ArrayLike
 from sevens_env.actions import action_name
 from sevens_env.analysis.card_sets import Card, CardSet
 from sevens_env.analysis.hints import observed_hints
+from sevens_env.analysis.moves import Move, moves_in
 from sevens_env.backend import Array
-from sevens_env.cards import DECK, JOKER, NUM_CARDS, PASS, SPECIAL, card_name
-from sevens_env.engine import kernels
+from sevens_env.cards import JOKER, NUM_CARDS, PASS, SPECIAL, THE_JOKER, card_name
+from sevens_env.engine.batch import mask_for
 from sevens_env.engine.limits import may_compile
-from sevens_env.engine.observation.reading import checked_observations, recall
-from sevens_env.engine.observation.schema import layout
-from sevens_env.engine.rules.board import ARM_OF
-from sevens_env.engine.state import flag_words, row_width
+from sevens_env.engine.observation.layout import checked_observations, layouts_by_size
+from sevens_env.engine.rules.board import ARM_OF, ARMS
 from sevens_env.rules import Rules, as_rules
 
 
@@ -32,9 +31,9 @@ class Hint(NamedTuple):
 
 
 def decode(observation: ArrayLike, rules: Rules | str) -> "View":
-    """One seat's observation as a `View`."""
+    """One seat's observation, of any kind, as a `View`."""
     rules = as_rules(rules)
-    return View(checked_observations(observation, rules, batched=False).copy(), rules)
+    return View(checked_observations(observation, rules, batched=False)[0].copy(), rules)
 
 
 class View:
@@ -46,13 +45,14 @@ class View:
 
     def __init__(self, observation: Array, rules: Rules, mask: Array | None = None) -> None:
         self.rules, self.observation, self._mask = rules, observation, mask
-        self._parts = layout(rules).parts
+        self._layout = layouts_by_size(rules)[len(observation)]
+        self._parts = self._layout.parts
         self._cells = observation.tobytes()
         self._bits = int.from_bytes(np.packbits(observation, bitorder="little").tobytes(), "little")
 
     def _cards(self, name: str, distance: int = 0) -> CardSet:
         part = self._parts.get(name)
-        bits = self._bits >> (part.start + NUM_CARDS * distance) & DECK if part else 0
+        bits = self._bits >> (part.start + NUM_CARDS * distance) & (THE_JOKER - 1) if part else 0
         return CardSet.from_bits(bits)
 
     def _cards_per_seat(self, name: str) -> tuple[CardSet, ...]:
@@ -98,22 +98,15 @@ class View:
     @property
     def unseen(self) -> CardSet:
         """The cards, bar the Joker, in other hands, in the others' discards or in the stock."""
-        return CardSet.from_bits(DECK & ~(self.hand | self.table | self.discards).bits)
+        return CardSet.from_bits(self.rules.cards & ~(self.hand | self.table | self.discards).bits)
 
     @cached_property
     def legal(self) -> tuple[int, ...]:
         """The ids of its legal actions: none on another's turn, and the pass once it is over."""
         if self.turn != 0:
             return (PASS,) if self.done else ()
-        mask = self._own_mask() if self._mask is None else self._mask
+        mask = mask_for(self.rules, self.observation) if self._mask is None else self._mask
         return tuple(mask.nonzero()[0].tolist())
-
-    def _own_mask(self) -> Array:
-        state = flag_words(self.rules), np.zeros((1, row_width(self.rules)), np.int64)
-        mask, seat = np.empty((1, self.rules.num_actions), np.int8), np.zeros(1, np.int64)
-        recall.run(1, *state, layout(self.rules).words, self.observation[None], seat)
-        kernels.masks.run(1, *state, mask)
-        return mask.ravel()
 
     @cached_property
     def plays(self) -> CardSet:
@@ -139,7 +132,7 @@ class View:
 
     @cached_property
     def green(self) -> CardSet:
-        """The `plays` that open nothing for anyone else."""
+        """The `plays` that are safe: see `Hint`."""
         return CardSet.from_bits(sum(1 << card for card in self.plays if self.hints[card].green))
 
     @property
@@ -223,7 +216,7 @@ class View:
         """For each seat and playable card that it declined: its discards before it first did."""
         return tuple(
             {
-                card: self._count("discards_before", 8 * distance + ARM_OF[card])
+                card: self._count("discards_before", len(ARMS) * distance + ARM_OF[card])
                 for card in declined & self.playable
                 if self.rules.preset.discards
             }
@@ -234,6 +227,16 @@ class View:
     def last_moves(self) -> tuple[str | None, ...]:
         """Each seat's last action in words. A discard is just "discard"."""
         return tuple(map(self._last_move, range(self.rules.players)))
+
+    @cached_property
+    def history(self) -> tuple[Move, ...]:
+        """The moves so far, in order. Only a view of an information state has them."""
+        if not self._layout.has_history:
+            raise ValueError(
+                "This view was made of an observation, and history needs an information_state."
+                ' Use @se.bot(observation="information_state"), or Engine.information_state.'
+            )
+        return tuple(moves_in(self._layout.split(self.observation)))
 
     def _last_move(self, distance: int) -> str | None:
         shown, special = self._cards("last_card", distance), self._count("last_special", distance)

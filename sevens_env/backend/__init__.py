@@ -7,7 +7,7 @@ games and every value is an array. A rule that keeps to these habits means the s
 - Join truths with ``&`` and ``|``, negate them by comparing, and never add two together.
 - Write ``x = x | y``, not ``x |= y``, on a local name: in NumPy that changes the caller's array.
   On a record's field it is safe.
-- Keep sets of cards non-negative when counting them, and shifts below 64.
+- Keep shifts below 64.
 """
 
 from sevens_env.backend.cells import (
@@ -17,12 +17,14 @@ from sevens_env.backend.cells import (
     read_cards,
     read_cell,
     store,
+    write_bytes,
     write_cards,
     write_cell,
 )
-from sevens_env.backend.compiling import Kernel, each, rule
+from sevens_env.backend.compiling import CAN_COMPILE, Kernel, compiled, each, rule
+from sevens_env.backend.parts import part_writer
 from sevens_env.backend.pool import MAX_THREADS, in_threads
-from sevens_env.backend.records import Record, only, part_reader, row_reader
+from sevens_env.backend.records import Record, bytes_of, only, part_reader, row_reader
 from sevens_env.backend.values import (
     Array,
     as_field,
@@ -35,6 +37,7 @@ from sevens_env.backend.values import (
 )
 
 __all__ = [
+    "CAN_COMPILE",
     "MAX_THREADS",
     "Array",
     "Cells",
@@ -42,12 +45,15 @@ __all__ = [
     "Record",
     "as_field",
     "blank_cells",
+    "bytes_of",
     "cells_at",
+    "compiled",
     "count",
     "each",
     "in_threads",
     "only",
     "part_reader",
+    "part_writer",
     "read_cards",
     "read_cell",
     "row_reader",
@@ -58,6 +64,7 @@ __all__ = [
     "total",
     "unsigned",
     "where",
+    "write_bytes",
     "write_cards",
     "write_cell",
 ]

@@ -7,11 +7,12 @@ from llvmlite import ir
 from numba import types
 
 from sevens_env.backend.compiling import fused
-from sevens_env.backend.records import row_pointer
+from sevens_env.backend.records import Record, bytes_of, row_pointer
 from sevens_env.backend.values import Array
-from sevens_env.cards import DECK, NUM_CARDS, Cards
 
 Cells = NewType("Cells", Array)
+PLANE = 52
+"""The cells that one set of cards takes."""
 _ROWS_IN_CACHE, _CACHE_LINE = 512, 64
 
 
@@ -42,9 +43,9 @@ def blank_cells(matrix: Array, row: int) -> Cells:
 
 def store(cells: Cells) -> None:
     """Finish writing `blank_cells`."""
-    draft, width = cast(_Draft, cells), cast(_Draft, cells).rows.shape[1]
-    first = min(draft.counts)
-    counts = _strips(width - first, len(draft.rows), "i1")
+    draft = cast(_Draft, cells)
+    first, end = min(draft.counts), max(draft.counts) + 1
+    counts = _strips(end - first, len(draft.rows), "i1")
     for at, value in draft.counts.items():
         counts[at - first] = value
     for start in range(0, len(draft.rows), _ROWS_IN_CACHE):
@@ -52,7 +53,7 @@ def store(cells: Cells) -> None:
         octets = draft.words[: first // 64 + 1, block].T.copy().view(np.uint8)
         bits = np.unpackbits(octets, bitorder="little").view(np.int8).reshape(len(octets), -1)
         draft.rows[block, :first] = bits[:, :first]
-        draft.rows[block, first:] = counts[:, block].T
+        draft.rows[block, first:end] = counts[:, block].T
 
 
 def write_cell(cells: Cells, at: int, value: int) -> None:
@@ -60,32 +61,38 @@ def write_cell(cells: Cells, at: int, value: int) -> None:
     if isinstance(cells, _Draft):
         cells.counts[at] = value
     else:
-        cells[np.arange(len(cells)) if np.ndim(at) else slice(None), at] = value
+        cells[np.arange(len(cells)) if np.ndim(at) else ..., at] = value
 
 
 def read_cell(cells: Cells, at: int) -> int:
     """Read a count or a truth."""
-    return cast(int, cells[:, at].astype(np.int64))
+    return cast(int, cells[..., at].astype(np.int64)[()])
 
 
-def write_cards(cells: Cells, at: int, cards: Cards) -> None:
+def write_cards(cells: Cells, at: int, cards: int) -> None:
     """Write a set of cards as 52 cells of 0 or 1. The Joker is left out."""
     if isinstance(cells, _Draft):
-        (word, shift), cards = divmod(int(at), 64), cards & DECK
+        (word, shift), cards = divmod(int(at), 64), cards & ~(-1 << PLANE)
         cells.words[word] |= cards << shift
-        if shift + NUM_CARDS > 64:
+        if shift + PLANE > 64:
             cells.words[word + 1] |= cards >> (64 - shift)
         return
-    octets = np.asarray(cards, "<i8").reshape(-1).view(np.uint8)
-    bits = np.unpackbits(octets, bitorder="little").view(np.int8).reshape(-1, 64)
-    cells[:, at : at + NUM_CARDS] = bits[:, :NUM_CARDS]
+    octets = np.ascontiguousarray(cards, "<i8").view(np.uint8)
+    bits = np.unpackbits(octets, bitorder="little").view(np.int8).reshape(*np.shape(cards), 64)
+    cells[..., at : at + PLANE] = bits[..., :PLANE]
 
 
-def read_cards(cells: Cells, at: int) -> Cards:
+def write_bytes(cells: Cells, at: int, cards: int, record: Record, first_word: int) -> None:
+    """Write 52 bytes of a record's row, one for each card, with 0 for all but these cards."""
+    write_cards(cells, at, cards)
+    cells[..., at : at + PLANE] *= bytes_of(record, first_word, PLANE)
+
+
+def read_cards(cells: Cells, at: int) -> int:
     """Read 52 cells as a set of cards."""
-    bits = np.zeros((len(cells), 64), np.int8)
-    bits[:, :NUM_CARDS] = cells[:, at : at + NUM_CARDS]
-    return cast(Cards, np.packbits(bits, bitorder="little").view("<i8"))
+    bits = np.zeros((*cells.shape[:-1], 64), np.int8)
+    bits[..., :PLANE] = cells[..., at : at + PLANE]
+    return cast(int, np.packbits(bits, bitorder="little").view("<i8").reshape(bits.shape[:-1])[()])
 
 
 fused(cells_at, types.CPointer(types.int8))(row_pointer)
@@ -96,7 +103,7 @@ fused(store, types.none)(lambda context, *_: context.get_dummy_value())
 # halves cover the 52 cards without touching a cell outside them.
 _BYTE, _HALF, _WORD = ir.IntType(8), ir.IntType(32), ir.IntType(64)
 _LANES = ir.VectorType(_BYTE, 32)
-_HALVES = (0, NUM_CARDS - 32)
+_HALVES = (0, PLANE - 32)
 _ZEROS = ir.Constant(_LANES, None)
 
 
@@ -117,15 +124,30 @@ def _emit_read_cell(context: Any, builder: Any, signature: Any, arguments: Any) 
     return builder.sext(builder.load(_address(builder, arguments, _BYTE)), _WORD)
 
 
+def _lanes_of(builder: Any, cards: Any, first: int) -> Any:
+    """For each of 32 cards from `first` on, whether it is in the set."""
+    octets, ids = builder.bitcast(cards, ir.VectorType(_BYTE, 8)), range(first, first + 32)
+    octet_of_lane = ir.Constant(ir.VectorType(_HALF, 32), [card // 8 for card in ids])
+    bit_of_lane = ir.Constant(_LANES, [1 << card % 8 for card in ids])
+    spread = builder.and_(builder.shuffle_vector(octets, octets, octet_of_lane), bit_of_lane)
+    return builder.icmp_unsigned("!=", spread, _ZEROS)
+
+
 @fused(write_cards, types.none)
 def _emit_write_cards(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    octets = builder.bitcast(arguments[2], ir.VectorType(_BYTE, 8))
     for first in _HALVES:
-        cards = range(first, first + 32)
-        octet_of_lane = ir.Constant(ir.VectorType(_HALF, 32), [card // 8 for card in cards])
-        bit_of_lane = ir.Constant(_LANES, [1 << card % 8 for card in cards])
-        spread = builder.and_(builder.shuffle_vector(octets, octets, octet_of_lane), bit_of_lane)
-        cells = builder.zext(builder.icmp_unsigned("!=", spread, _ZEROS), _LANES)
+        cells = builder.zext(_lanes_of(builder, arguments[2], first), _LANES)
+        builder.store(cells, _address(builder, arguments, _LANES, first), align=1)
+    return context.get_dummy_value()
+
+
+@fused(write_bytes, types.none)
+def _emit_write_bytes(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    cards, record, first_word = arguments[2:]
+    source = builder.bitcast(record, _BYTE.as_pointer()), builder.mul(first_word, _WORD(8))
+    for first in _HALVES:
+        stored = builder.load(_address(builder, source, _LANES, first), align=1)
+        cells = builder.select(_lanes_of(builder, cards, first), stored, _ZEROS)
         builder.store(cells, _address(builder, arguments, _LANES, first), align=1)
     return context.get_dummy_value()
 

@@ -1,6 +1,5 @@
 """Marking functions as rules, and running a kernel over a batch in either way."""
 
-import contextlib
 import functools
 import hashlib
 import inspect
@@ -10,9 +9,11 @@ from pathlib import Path
 from typing import Any, Self, TypeVar, cast
 
 import numba
+import numpy as np
 from numba import types
 from numba.extending import lower_builtin, overload, register_jitable, type_callable
 
+from sevens_env.backend.cache import keep_on_disk
 from sevens_env.backend.threads import entry_point, workers
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -20,6 +21,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Rules allocate nothing and never divide by zero, so they need neither of Numba's checks.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _NUMPY_BLOCK = 16_384
+CAN_COMPILE = not numba.config.DISABLE_JIT
 
 
 def rule(function: Function) -> Function:
@@ -75,12 +77,25 @@ class Kernel:
         names = list(inspect.signature(function).parameters)[2:]
         return cls(function, [at for at, name in enumerate(names) if name in ("flags", "offsets")])
 
+    @classmethod
+    def one_by_one(cls, function: Callable[..., Any]) -> Self:
+        """A kernel that loops over ``range(start, stop)``, and so may branch on a game's data.
+
+        Without Numba it is plain Python, and slow.
+        """
+        kernel = cls(function)
+        kernel.numpy = np.errstate(over="ignore")(function)  # single integers warn as they wrap
+        return kernel
+
     @functools.cached_property
     def fused(self) -> Callable[..., Any]:
         """The compiled function."""
+        if not CAN_COMPILE:
+            return self.numpy
+        function: Callable[..., Any] = inspect.unwrap(self.numpy)
         # Numba's disk cache watches only the kernel's own file; the name covers the rest.
-        self.numpy.__qualname__ = f"{self.numpy.__name__}_{_DIGEST}"
-        return _compile(self.numpy, forceinline=bool(self._compiled_in))
+        function.__qualname__ = f"{function.__name__}_{_DIGEST}"
+        return compiled(function, forceinline=bool(self._compiled_in))
 
     def run(self, games: int, *arrays: Any, jit: bool = True) -> int:
         """Run over this many games on the caller's thread, and return the count."""
@@ -93,17 +108,18 @@ class Kernel:
             key += arrays[at].tobytes()
         if (entry := self._entries.get(key)) is None:
             fused, constants = self.fused, {at: arrays[at] for at in self._compiled_in}
-            name = f"{self.numpy.__qualname__}_{hashlib.sha256(key).hexdigest()[:16]}"
-            entry = self._entries[key] = _compile(entry_point(fused, name, constants))
-        return workers(_compile).run(entry, threads, games, arrays)
+            name = f"{fused.__qualname__}_{hashlib.sha256(key).hexdigest()[:16]}"
+            entry = self._entries[key] = compiled(entry_point(fused, name, constants))
+        return workers(compiled).run(entry, threads, games, arrays)
 
 
-def _compile(function: Callable[..., Any], forceinline: bool = False) -> Callable[..., Any]:
-    compiled = numba.njit(nogil=True, forceinline=forceinline, **_OPTIONS)(function)
-    # Numba refuses to cache where it can write neither beside the package nor under the home.
-    with contextlib.suppress(RuntimeError):
-        compiled.enable_caching()
-    return cast(Callable[..., Any], compiled)
+def compiled(function: Function, forceinline: bool = False) -> Function:
+    """A loop over arrays, compiled and cached. It frees the GIL, and must allocate nothing."""
+    if not CAN_COMPILE:
+        return function
+    dispatcher = numba.njit(nogil=True, forceinline=forceinline, **_OPTIONS)(function)
+    keep_on_disk(dispatcher)
+    return cast(Function, dispatcher)
 
 
 def source_digest(package: Path) -> str:

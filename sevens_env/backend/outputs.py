@@ -4,6 +4,7 @@ The system takes a large array's memory back when it is dropped, and clears it a
 That costs more than writing an observation does, so an engine keeps such memory for itself.
 """
 
+import weakref
 from collections import deque
 
 import numpy as np
@@ -17,31 +18,32 @@ LEAST_BYTES_KEPT = 1 << 24
 class _Loan:
     """The base of one array and of all its views, so it dies only when the last of them has."""
 
-    def __init__(self, memory: Array, spares: deque[Array]) -> None:
-        self._memory, self._spares = memory, spares
-        self.__array_interface__ = memory.__array_interface__
-
-    def __del__(self) -> None:
-        self._spares.append(self._memory)
+    def __init__(self, memory: Array) -> None:
+        self._memory, self.__array_interface__ = memory, memory.__array_interface__
 
 
 class Outputs:
-    """Gives int8 matrices that nothing else refers to, and keeps one spare of each large shape."""
+    """Gives int8 matrices that nothing else refers to, reusing the last two of each large shape."""
 
     def __init__(self) -> None:
-        self._spares: dict[tuple[int, int], deque[Array]] = {}
+        # No code may run when a loan dies, for Python drops a Ctrl-C that lands in a finaliser.
+        self._lent: dict[tuple[int, int], deque[tuple[weakref.ref[_Loan], Array]]] = {}
 
     def empty(self, rows: int, cells: int) -> Array:
         """A matrix whose every cell is still to be written."""
         shape = rows, cells
         if rows * cells < LEAST_BYTES_KEPT:
             return np.empty(shape, np.int8)
-        spares = self._spares.setdefault(shape, deque(maxlen=1))
-        try:
-            memory = spares.pop()
-        except IndexError:
+        lent = self._lent.setdefault(shape, deque(maxlen=2))
+        if lent and lent[-1][0]() is None:
+            _, memory = lent.pop()
+        elif lent and lent[0][0]() is None:
+            _, memory = lent.popleft()
+        else:
             memory = np.empty(shape, np.int8)
-        return np.asarray(_Loan(memory, spares))
+        loan = _Loan(memory)
+        lent.append((weakref.ref(loan), memory))
+        return np.asarray(loan)
 
     def __reduce__(self) -> tuple[type["Outputs"], tuple[()]]:
         return Outputs, ()

@@ -6,7 +6,7 @@ read as copies and written through, so that the two behave alike.
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, TypeVar, cast
 
 import numba
@@ -21,12 +21,12 @@ Value = TypeVar("Value")
 
 
 class Record:
-    """Subclass it and annotate the fields: each takes one 64-bit word."""
+    """Subclass it and annotate the fields, or name them in ``fields=``. Each is a 64-bit word."""
 
     fields: ClassVar[tuple[str, ...]]
 
-    def __init_subclass__(cls) -> None:
-        cls.fields = tuple(inspect.get_annotations(cls))
+    def __init_subclass__(cls, fields: Sequence[str] = ()) -> None:
+        cls.fields = tuple(fields or inspect.get_annotations(cls))
         for offset, name in enumerate(cls.fields):
             setattr(cls, name, _field(offset))
 
@@ -71,7 +71,7 @@ def only(value: Value, condition: int) -> Value:
 
     Use it under ``if some(condition):``, which is what skips the other games when fused.
     """
-    if np.count_nonzero(condition) == np.size(condition):
+    if np.count_nonzero(condition) == np.size(condition) or np.isscalar(value):
         return value
     chosen = np.flatnonzero(condition)
     if isinstance(value, Record):
@@ -83,6 +83,12 @@ def only(value: Value, condition: int) -> Value:
 @fused(only, lambda value, condition: value)
 def _emit_only(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return arguments[0]
+
+
+def bytes_of(record: Record, first_word: int, size: int) -> Array:
+    """[..., size] the bytes of a record's rows from this word on. It is for NumPy alone."""
+    words = record._words[record._rows, first_word : first_word - (-size // 8)]
+    return np.ascontiguousarray(words, "<i8").view(np.int8)[..., :size]
 
 
 def row_pointer(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

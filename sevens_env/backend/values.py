@@ -19,8 +19,11 @@ def as_field(values: Array) -> int:
 
 def where(condition: int, if_true: Number, if_false: Number) -> Number:
     """`if_true` in the games where the condition holds, and `if_false` in the others."""
+    gap = np.subtract(if_true, if_false, dtype=np.result_type(if_true, if_false, np.int64))
+    if gap.dtype.kind == "f":
+        return cast(Number, np.where(condition, if_true, if_false)[()])
     # np.where branches on each element, which is several times slower on unpredictable data.
-    return if_false + (if_true - if_false) * condition
+    return cast(Number, if_false + gap * np.asarray(condition, np.bool_))
 
 
 def some(condition: int) -> bool:
@@ -35,12 +38,12 @@ def total(condition: int) -> int:
 
 def count(cards: int) -> int:
     """How many bits are set."""
-    return cast(int, np.bitwise_count(cards).astype(np.int64))
+    return cast(int, np.bitwise_count(unsigned(cards)).astype(np.int64))
 
 
 def unsigned(value: int) -> Any:
     """The same bits as an unsigned integer, whose arithmetic wraps around."""
-    return np.asarray(value).view(np.uint64)
+    return np.asarray(value, np.int64).view(np.uint64)
 
 
 def signed(value: Any) -> int:
@@ -60,11 +63,16 @@ def _emit_where(context: Any, builder: Any, signature: Any, arguments: Any) -> A
 
 
 @fused(some, types.boolean)
-@fused(total, types.int64)
 @fused(unsigned, types.uint64)
 @fused(signed, types.int64)
 def _emit_cast(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return context.cast(builder, arguments[0], signature.args[0], signature.return_type)
+
+
+@fused(total, types.int64)
+def _emit_total(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    holds = context.cast(builder, arguments[0], signature.args[0], types.boolean)
+    return context.cast(builder, holds, types.boolean, types.int64)
 
 
 @fused(count, types.int64)

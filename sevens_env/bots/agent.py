@@ -8,7 +8,7 @@ import numpy as np
 from sevens_env.backend import Array
 from sevens_env.cards import PASS, is_whole_number
 from sevens_env.engine.batch import Engine
-from sevens_env.engine.match_views import round_part
+from sevens_env.engine.observation.layout import PLAIN, Layout, layout, layouts_by_size
 from sevens_env.rules import Rules
 
 
@@ -16,7 +16,9 @@ from sevens_env.rules import Rules
 class Agent(Protocol):
     """Chooses moves from observations and masks alone, so it cannot see a hidden card.
 
-    It may have a ``name``. An agent with memory also has ``initial_state(num_games)``, which
+    It may have a ``name``, and an ``observation``: the kind that it is given, if not the plain one.
+
+    An agent with memory also has ``initial_state(num_games)``, which
     returns an array with a row for each game. Its `act` then takes the rows of the games in the
     batch as a fourth argument, and returns ``(actions, new_rows)``.
     """
@@ -41,14 +43,32 @@ def agent_name(agent: object) -> str:
     return str(getattr(agent, "name", None) or type(agent).__name__)
 
 
-def checked_batch(
-    observations: Any, masks: Any, rules: Rules, observation_size: int
-) -> tuple[Array, Array]:
-    """The arguments of `act` as C-ordered int8 and bool matrices of the right widths.
+def wanted_layout(agent: object, rules: Rules) -> Layout:
+    """The layout of the observations that an agent asks for."""
+    try:
+        return layout(rules, observation=getattr(agent, "observation", PLAIN))
+    except ValueError as error:
+        raise ValueError(f"{agent_name(agent)} cannot play. {error}") from None
 
-    A match's observations lose the cells for its score.
-    """
-    given = round_part(np.asarray(observations), rules)
+
+def _as_wanted(given: Array, rules: Rules, wanted: Layout) -> Array:
+    """An agent that does not ask for a match's scores ignores them. Other kinds are refused."""
+    parts = layouts_by_size(rules).get(given.shape[-1] if given.ndim else 0, wanted)
+    if parts.has_history != wanted.has_history or parts.has_scores < wanted.has_scores:
+        raise ValueError(
+            f"This agent takes the kind of observation {wanted.kind!r}, of {wanted.size} cells, but"
+            f" was given {parts.kind!r}, of {parts.size}."
+        )
+    return given if parts.size == wanted.size else np.delete(given, parts.score_cells, axis=-1)
+
+
+def checked_batch(
+    observations: Any, masks: Any, rules: Rules, wanted: Layout
+) -> tuple[Array, Array]:
+    """The arguments of `act` as C-ordered int8 and bool matrices of the right widths."""
+    given, observation_size = np.asarray(observations), wanted.size
+    if given.shape[1:] != (observation_size,):
+        given = _as_wanted(given, rules, wanted)
     observations = np.ascontiguousarray(given, np.int8)
     if given.dtype != np.int8 and not np.array_equal(observations, given):
         raise ValueError("An agent takes observations as they come: whole numbers, not rescaled.")
@@ -71,6 +91,7 @@ class FunctionAgent:
     def __init__(self, function: Callable[[Array, Array], int]) -> None:
         self.function = function
         self.name = getattr(function, "__name__", type(function).__name__)
+        self.observation = getattr(function, "observation", PLAIN)
 
     def act(self, observations: Array, masks: Array, rng: np.random.Generator) -> Array:
         """Ask the function about each game in turn."""

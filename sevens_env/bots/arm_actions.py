@@ -9,7 +9,9 @@ import numpy as np
 
 from sevens_env.backend import Array
 from sevens_env.cards import NUM_CARDS, rank_of
+from sevens_env.engine.description import describe
 from sevens_env.engine.rules.board import ARM_OF, ARMS
+from sevens_env.rules import Rules
 
 ARM_PASS = len(ARMS)
 NUM_ARM_ACTIONS = ARM_PASS + 1
@@ -21,6 +23,15 @@ _PRIORITY = 1 + np.array([*_DISTANCES, 0, *_DISTANCES], np.uint8)
 _PRIORITIES = (np.arange(NUM_ARM_ACTIONS)[:, None] == ARM_OF_ACTION) * _PRIORITY
 """[9, 105]: of the legal actions, an arm action stands for the highest above 0 in its row."""
 UNPLAYABLE = -1
+
+
+def require_arm_actions(rules: Rules) -> None:
+    """Raise unless an arm stands for one card under these rules."""
+    if option := describe(rules).second_end:
+        raise ValueError(
+            f"Arm actions cannot follow the option {option}, with which an arm can have two"
+            " playable cards. Use the game's own actions, with their mask."
+        )
 
 
 def moves_for(arm_actions: Array, masks: Array) -> Array:

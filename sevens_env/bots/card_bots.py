@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import Any, TypeAlias, overload
 
 import numpy as np
 
@@ -10,9 +10,9 @@ from sevens_env.actions import action_id
 from sevens_env.analysis.card_sets import CARDS
 from sevens_env.analysis.views import View
 from sevens_env.backend import Array
-from sevens_env.bots.agent import checked_batch
+from sevens_env.bots.agent import checked_batch, wanted_layout
 from sevens_env.cards import JOKER, PASS
-from sevens_env.engine.observation.schema import layout
+from sevens_env.engine.observation.layout import PLAIN
 from sevens_env.rules import Rules
 
 Choice: TypeAlias = Callable[[View, np.random.Generator], int | str]
@@ -21,13 +21,13 @@ Choice: TypeAlias = Callable[[View, np.random.Generator], int | str]
 class CardBot:
     """A function ``(view, rng) -> action`` that can be named as an agent in any game."""
 
-    def __init__(self, function: Choice) -> None:
+    def __init__(self, function: Choice, observation: str = PLAIN) -> None:
         if not callable(function):
             raise TypeError(
                 f"bot decorates a function (view, rng) -> action, not {function!r:.60}."
             )
         functools.update_wrapper(self, function)
-        self.function = function
+        self.function, self.observation = function, observation
         self.name = getattr(function, "__name__", type(function).__name__)
 
     def __call__(self, view: View, rng: np.random.Generator) -> int | str:
@@ -43,11 +43,12 @@ class CardAgent:
 
     def __init__(self, chooser: CardBot, rules: Rules) -> None:
         self.chooser, self.name, self.rules = chooser, chooser.name, rules
+        self.observation = chooser.observation
 
     def act(self, observations: Array, masks: Array, rng: np.random.Generator) -> Array:
         """Ask the function about each game in which it is to move, and pass in the others."""
-        parts = layout(self.rules)
-        observations, masks = checked_batch(observations, masks, self.rules, parts.size)
+        parts = wanted_layout(self, self.rules)
+        observations, masks = checked_batch(observations, masks, self.rules, parts)
         actions = np.full(len(masks), PASS, np.int64)
         for index in observations[:, parts.parts["turn"].start].nonzero()[0].tolist():
             view = View(observations[index].copy(), self.rules, masks[index].copy())
@@ -57,6 +58,15 @@ class CardAgent:
         return actions
 
 
-def bot(function: Choice) -> CardBot:
-    """Make an agent of ``function(view, rng)``, which returns an action's id or its name."""
-    return CardBot(function)
+@overload
+def bot(function: Choice, *, observation: str = ...) -> CardBot: ...
+@overload
+def bot(*, observation: str = ...) -> Callable[[Choice], CardBot]: ...
+def bot(function: Any = None, *, observation: str = "") -> Any:
+    """Make an agent of ``function(view, rng)``, which returns an action's id or its name.
+
+    With ``@bot(observation="information_state")`` its views have a `history`.
+    """
+    if function is None and observation:
+        return functools.partial(bot, observation=observation)
+    return CardBot(function, observation or getattr(function, "observation", PLAIN))

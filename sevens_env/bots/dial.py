@@ -7,7 +7,7 @@ import numpy as np
 from sevens_env.backend import Array
 from sevens_env.bots.agent import Agent, agent_name
 from sevens_env.bots.rule_bots import RuleBot
-from sevens_env.engine.observation.schema import layout
+from sevens_env.engine.observation.layout import layout
 from sevens_env.rules import Rules
 
 

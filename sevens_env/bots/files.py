@@ -11,7 +11,8 @@ import numpy as np
 from sevens_env.backend import Array
 from sevens_env.bots.network import NetworkAgent
 from sevens_env.bots.runtime import INPUT, MEMORY, NEW_MEMORY, OUTPUT, OnnxNetwork
-from sevens_env.engine.observation.schema import OBSERVATION_VERSION, layout
+from sevens_env.engine.observation.layout import layout
+from sevens_env.engine.observation.schema import OBSERVATION_VERSION
 from sevens_env.rules import Rules
 from sevens_env.support import printable
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from sevens_env.backend import Cells, count, read_cards, read_cell, rule
 from sevens_env.cards import JOKER, Cards
-from sevens_env.engine.observation.schema import ABSENT, Offsets
+from sevens_env.engine.observation.layout import ABSENT, Offsets
 from sevens_env.engine.rules.legal import Moves, legal_moves, read_mask
 from sevens_env.engine.rules.scoring import hand_penalty
 from sevens_env.engine.state import Flags, Game, player_at

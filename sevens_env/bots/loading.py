@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import pkgutil
 import sys
 from typing import Any, TypeAlias, cast
 
@@ -11,6 +12,7 @@ from sevens_env.bots.network import NetworkAgent
 from sevens_env.bots.own_modules import AgentWithModules
 from sevens_env.bots.python_names import names_python_object, python_object
 from sevens_env.bots.rule_bots import RULE_BOTS, RuleBot
+from sevens_env.engine.rules.match import MATCH, ROUND_GAME
 from sevens_env.rules import Rules, as_rules
 from sevens_env.support import exit_is_an_error
 
@@ -18,6 +20,11 @@ AgentSpec: TypeAlias = Any
 """Anything that `load_agent` takes."""
 
 BUILT_INS = (*RULE_BOTS, "perfect", "trained", "search")
+# Named by entry point, as the environments are, so that a layer above this one can offer an agent.
+_CLASSES = {
+    "perfect": "sevens_env.bots.perfect:PerfectAgent",
+    "search": "sevens_env.play.search:SearchAgent",
+}
 BUILT_IN_VERSION = "-v0"
 _WAYS = (
     f"An agent is one of {', '.join(BUILT_INS)} (with {BUILT_IN_VERSION} to pin its version); a"
@@ -33,7 +40,7 @@ def load_agent(agent: AgentSpec, rules: Rules | str, *, sample: bool = False) ->
 
     A network plays its best legal action, or with `sample` draws from its policy.
     """
-    rules = as_rules(rules)
+    rules = as_rules(ROUND_GAME if rules == MATCH else rules)
     if isinstance(agent, str | os.PathLike):
         name, chance = split_dial(os.fspath(agent).strip())
         named = _named(name, rules, sample)
@@ -121,15 +128,7 @@ def _built_in(name: str, rules: Rules, sample: bool) -> Agent:
         from sevens_env.bots.shipped import load_trained
 
         return load_trained(rules, sample=sample)
-    if name == "perfect":
-        from sevens_env.bots.perfect import PerfectAgent
-
-        return PerfectAgent(rules)
-    if name == "search":
-        from sevens_env.play.search import SearchAgent
-
-        return SearchAgent(rules)
-    return RuleBot(name, rules)
+    return pkgutil.resolve_name(_CLASSES[name])(rules) if name in _CLASSES else RuleBot(name, rules)
 
 
 def sb3_path(name: str) -> str | None:

@@ -9,7 +9,7 @@ import numpy as np
 from sevens_env.backend import Array, Kernel
 from sevens_env.bots.agent import checked_batch
 from sevens_env.engine.limits import may_compile
-from sevens_env.engine.observation.schema import layout
+from sevens_env.engine.observation.layout import layout
 from sevens_env.rules import Rules
 
 _LIMIT = np.float32(1e30)
@@ -36,7 +36,7 @@ class NetworkAgent(ABC):
 
     def __init__(self, rules: Rules, name: str, sample: bool = False, memory_size: int = 0) -> None:
         self.rules, self.name, self.sample, self.memory_size = rules, name, sample, memory_size
-        self._observation_size = layout(rules).size
+        self._layout = layout(rules)
         if memory_size:
             self.initial_state = functools.partial(_blank_memory, memory_size)
 
@@ -57,7 +57,7 @@ class NetworkAgent(ABC):
 
     def _answer(self, observations: Any, masks: Any, memory: Any) -> tuple[Array, Array, Any]:
         """The scores, masks and new memory for a caller's arguments."""
-        observations, masks = checked_batch(observations, masks, self.rules, self._observation_size)
+        observations, masks = checked_batch(observations, masks, self.rules, self._layout)
         if memory is None:
             return self._checked_scores(self.scores(observations), masks), masks, None
         memory = np.ascontiguousarray(memory, np.float32)

@@ -26,21 +26,23 @@ from sevens_env.backend import (
     where,
 )
 from sevens_env.bots.agent import checked_batch
-from sevens_env.cards import DECK, PASS
+from sevens_env.cards import PASS
 from sevens_env.engine.chance import branch, random_keys
+from sevens_env.engine.description import describe
 from sevens_env.engine.limits import may_compile
-from sevens_env.engine.observation.schema import layout, offsets_at
+from sevens_env.engine.observation.layout import layout, offsets_at
+from sevens_env.engine.state import Flags, flags_at
 from sevens_env.rules import Rules
 
 _WHOLE = 2520  # every number of replies, from 1 to 9, divides it
 
 
 @rule
-def room_to_go_wrong(duel: Duel) -> int:
+def room_to_go_wrong(rules: Flags, duel: Duel) -> int:
     """The share, out of `_WHOLE`, of the mover's legal moves that throw away their result."""
     result, moves, mistakes = value(duel), 0, 0
     for slot in range(SLOTS):
-        card = card_in_slot(duel, slot)
+        card = card_in_slot(rules, duel, slot)
         legal = (card != 0) | (slot == SLOTS - 1)
         if some(legal):
             moves = moves + where(legal, 1, 0)
@@ -49,21 +51,21 @@ def room_to_go_wrong(duel: Duel) -> int:
 
 
 @rule
-def best_action(duel: Duel, bits: int) -> int:
+def best_action(rules: Flags, duel: Duel, bits: int) -> int:
     """Of the moves that keep the result, the one after which most replies are mistakes.
 
     Ties go to the better margin, then to a card over the pass, then to chance.
     """
     result, best, highest = value(duel), 0, -1
     for slot in range(SLOTS):
-        card = card_in_slot(duel, slot)
+        card = card_in_slot(rules, duel, slot)
         legal = (card != 0) | (slot == SLOTS - 1)
         if not some(legal):
             continue
         keeps = legal & (move_value(duel, card) == result)
         if some(keeps):
             reply = after(duel, card)
-            merit = 128 * room_to_go_wrong(reply) + 64 - survey(reply)[0]
+            merit = 128 * room_to_go_wrong(rules, reply) + 64 - survey(reply)[0]
             merit = ((2 * merit + (card != 0)) << 32) + (branch(bits, slot) & 0xFFFFFFFF)
             better = keeps & (merit > highest)
             best, highest = where(better, card, best), where(better, merit, highest)
@@ -72,16 +74,21 @@ def best_action(duel: Duel, bits: int) -> int:
 
 @Kernel
 def _act(
-    start: int, stop: int, offsets: Array, observations: Array, bits_then_actions: Array
+    start: int,
+    stop: int,
+    flags: Array,
+    offsets: Array,
+    observations: Array,
+    bits_then_actions: Array,
 ) -> None:
-    at = offsets_at(offsets, 0)
+    rules, at = flags_at(flags, 0), offsets_at(offsets, 0)
     for i in each(start, stop):
         seen = cells_at(observations, i)
         mine = read_cards(seen, at.hand)
-        theirs = DECK & ~mine & ~read_cards(seen, at.table)
+        theirs = rules.cards & ~mine & ~read_cards(seen, at.table)
         duel = Duel(mine, theirs, read_cell(seen, at.pass_run))
         in_play = read_cell(seen, at.turn) != 0
-        bits_then_actions[i] = where(in_play, best_action(duel, bits_then_actions[i]), PASS)
+        bits_then_actions[i] = where(in_play, best_action(rules, duel, bits_then_actions[i]), PASS)
 
 
 class PerfectAgent:
@@ -95,9 +102,16 @@ class PerfectAgent:
 
     def act(self, observations: Array, masks: Array, rng: np.random.Generator) -> Array:
         """[N] actions for a batch of observations and masks."""
-        observations, masks = checked_batch(observations, masks, self.rules, self._layout.size)
+        observations, masks = checked_batch(observations, masks, self.rules, self._layout)
         out = random_keys(rng, len(masks))
-        _act.run(len(masks), self._layout.words, observations, out, jit=may_compile.get())
+        _act.run(
+            len(masks),
+            describe(self.rules).words,
+            self._layout.words,
+            observations,
+            out,
+            jit=may_compile.get(),
+        )
         return out
 
     def __repr__(self) -> str:

@@ -8,9 +8,11 @@ from sevens_env.bots.agent import checked_batch
 from sevens_env.bots.knowledge import known_in_game, known_in_observation
 from sevens_env.engine.batch import Engine
 from sevens_env.engine.chance import MOVES, branch, random_keys
+from sevens_env.engine.description import describe
+from sevens_env.engine.kernels import for_each_game
 from sevens_env.engine.limits import may_compile
-from sevens_env.engine.observation.schema import layout, offsets_at
-from sevens_env.engine.state import Flags, Game, flag_words, flags_at, game_at
+from sevens_env.engine.observation.layout import layout, offsets_at
+from sevens_env.engine.state import Flags, Game, flags_at
 from sevens_env.rules import Rules
 
 RULE_BOTS = {
@@ -28,11 +30,12 @@ def choose_in_game(rules: Flags, game: Game, bot: int) -> int:
     return strategies.choose(rules, bot, known_in_game(rules, game), bits)
 
 
-@Kernel.tailored
-def _choose(start: int, stop: int, flags: Array, rows: Array, bot: int, out: Array) -> None:
-    rules = flags_at(flags, 0)
-    for i in each(start, stop):
-        out[i] = choose_in_game(rules, game_at(rows, i), bot)
+@rule
+def _choose(rules: Flags, game: Game, i: int, bot: int, out: Array) -> None:
+    out[i] = choose_in_game(rules, game, bot)
+
+
+_CHOOSE = Kernel.tailored(for_each_game(_choose))
 
 
 @Kernel
@@ -57,11 +60,11 @@ class RuleBot:
 
     def __init__(self, name: str, rules: Rules) -> None:
         self.name, self.rules, self.code = name, rules, RULE_BOTS[name]
-        self._flags, self._layout = flag_words(rules), layout(rules)
+        self._flags, self._layout = describe(rules).words, layout(rules)
 
     def act(self, observations: Array, masks: Array, rng: np.random.Generator) -> Array:
         """[N] actions for a batch of observations and masks."""
-        observations, masks = checked_batch(observations, masks, self.rules, self._layout.size)
+        observations, masks = checked_batch(observations, masks, self.rules, self._layout)
         out = random_keys(rng, len(masks))
         seen = observations, masks.view(np.int8)
         words = self._flags, self._layout.words
@@ -71,7 +74,7 @@ class RuleBot:
     def choose(self, games: Engine) -> Array:
         """[N] actions for an engine's movers: `act`, with no need of observations or an rng."""
         out = np.empty(games.num_games, np.int64)
-        games.run(_choose, self.code, out)
+        games.run(_CHOOSE, self.code, out)
         return out
 
     def __repr__(self) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 from sevens_env.backend import Array
 from sevens_env.bots.arm_actions import NUM_ARM_ACTIONS
 from sevens_env.bots.network import NetworkAgent
-from sevens_env.engine.observation.schema import layout
+from sevens_env.engine.observation.layout import layout
 from sevens_env.rules import Rules
 from sevens_env.support import require_extra
 

@@ -1,7 +1,6 @@
 """``trained``: the bots that come with the package."""
 
 from pathlib import Path
-from typing import Any
 
 from sevens_env.bots.files import FileAgent
 from sevens_env.rules import GAMES, Rules
@@ -31,16 +30,14 @@ def load_trained(rules: Rules, *, sample: bool = False) -> FileAgent:
     return FileAgent(path.read_bytes(), rules, "trained", sample)
 
 
-def changed_options(rules: Rules) -> dict[str, Any]:
-    """The options in which these rules differ from their game's defaults."""
-    defaults = Rules(rules.game).options
-    return {name: value for name, value in rules.options.items() if value != defaults[name]}
+def _typed(value: object) -> str:
+    return "-".join(map(str, value)) if isinstance(value, tuple) else str(value)
 
 
 def table_arguments(rules: Rules) -> str:
     """These rules as a command line takes them."""
     words = [
-        f"--players {value}" if name == "players" else f"-o {name}={value}"
-        for name, value in changed_options(rules).items()
+        f"--players {value}" if name == "players" else f"-o {name}={_typed(value)}"
+        for name, value in rules.changed_options.items()
     ]
     return " ".join([rules.game, *words])

@@ -2,10 +2,10 @@
 
 from sevens_env.backend import count, rule, some, where
 from sevens_env.bots.knowledge import Knowledge
-from sevens_env.cards import DECK, NUM_CARDS, PASS, SPECIAL, THE_JOKER, Cards
-from sevens_env.engine.bitsets import lowest_index, nth_of_few, pips
+from sevens_env.cards import PASS, SPECIAL, THE_JOKER, Cards
+from sevens_env.engine.bitsets import nth_of_few, pips
 from sevens_env.engine.chance import below
-from sevens_env.engine.rules.board import BEYOND, opens
+from sevens_env.engine.rules.board import beyond, opens_on_arm
 from sevens_env.engine.rules.legal import PASSING, Moves
 from sevens_env.engine.state import Flags
 
@@ -19,7 +19,7 @@ def choose(rules: Flags, bot: int, known: Knowledge, bits: int) -> int:
     hard = (bot == HARD) | ((bot == MEDIUM) & (bits < 0))
     plain, special = known.moves
     if some(bot != RANDOM):
-        eager = never_holding_back(known.moves)
+        eager = never_holding_back(rules, known.moves)
         plain = where(bot == RANDOM, plain, eager.plain)
         special = where(bot == RANDOM, special, eager.special)
     if not some(hard):
@@ -42,9 +42,9 @@ def any_of(moves: Moves, bits: int) -> int:
 
 
 @rule
-def never_holding_back(moves: Moves) -> Moves:
+def never_holding_back(rules: Flags, moves: Moves) -> Moves:
     """The playable cards; without one, the Joker moves or discards; else the pass."""
-    plays = moves.plain & DECK
+    plays = moves.plain & rules.cards
     special = where(plays == 0, moves.special, 0)
     return Moves(where((plays | special) == 0, PASSING, plays), special)
 
@@ -52,12 +52,12 @@ def never_holding_back(moves: Moves) -> Moves:
 @rule
 def hard_moves(rules: Flags, known: Knowledge) -> Moves:
     """The moves that `hard` likes best, before it thinks of holding back."""
-    plays, special = known.moves.plain & DECK, known.moves.special
+    plays, special = known.moves.plain & rules.cards, known.moves.special
     if rules.joker:
         plays = where(special != 0, 0, plays)
     elif rules.discards:
         special = best_cards(rules, known, special, True)
-    return never_holding_back(Moves(best_cards(rules, known, plays, False), special))
+    return never_holding_back(rules, Moves(best_cards(rules, known, plays, False), special))
 
 
 @rule
@@ -66,7 +66,7 @@ def best_cards(rules: Flags, known: Knowledge, cards: Cards, discarding: bool) -
     best, best_score = cards & 0, _WORST
     while some(cards != 0):
         card = cards & -cards
-        score = discard_score(known, card) if discarding else play_score(rules, known, card)
+        score = discard_score(rules, known, card) if discarding else play_score(rules, known, card)
         score = where(card != 0, score, _WORST)
         best = where(score > best_score, 0, best) | where(score >= best_score, card, 0)
         best_score = where(score > best_score, score, best_score)
@@ -77,10 +77,10 @@ def best_cards(rules: Flags, known: Knowledge, cards: Cards, discarding: bool) -
 @rule
 def play_score(rules: Flags, known: Knowledge, card: Cards) -> int:
     """How much `hard` wants to play a card."""
-    opened = opens(card, known.hand | known.discards, known.table)
+    opened = opens_on_arm(rules, card, known.hand | known.discards, known.table)
     if rules.stall_limit:
         return -opened
-    mine, unseen = further_out(known, card)
+    mine, unseen = further_out(rules, known, card)
     if rules.joker:
         # A held blocker attracts the Joker, so it opens long arms, unless it has the Joker itself.
         score = mine + unseen - 4 * (opened == 0)
@@ -89,30 +89,24 @@ def play_score(rules: Flags, known: Knowledge, card: Cards) -> int:
 
 
 @rule
-def discard_score(known: Knowledge, card: Cards) -> int:
+def discard_score(rules: Flags, known: Knowledge, card: Cards) -> int:
     """Minus the pips of the card and of its own cards that die with it."""
-    return -pips(card | (beyond(card) & known.hand))
+    return -pips(card | (beyond(rules, card) & known.hand))
 
 
 @rule
 def holds_back(rules: Flags, known: Knowledge, action: int) -> int:
     """Whether `hard` passes rather than play its best card."""
-    card = (1 << action) & DECK
+    card = (1 << action) & rules.cards
     if rules.stall_limit:
-        return known.leading & (opens(card, known.hand, known.table) > 0)
-    mine, unseen = further_out(known, card)
+        return known.leading & (opens_on_arm(rules, card, known.hand, known.table) > 0)
+    mine, unseen = further_out(rules, known, card)
     may_pass = (known.moves.plain & PASSING) != 0
     return may_pass & (mine == 0) & (unseen >= 2) & (known.passes_left >= 2)
 
 
 @rule
-def further_out(known: Knowledge, card: Cards) -> tuple[int, int]:
+def further_out(rules: Flags, known: Knowledge, card: Cards) -> tuple[int, int]:
     """Of the cards beyond this one: how many are in the hand, and how many are unseen."""
-    cards = beyond(card)
+    cards = beyond(rules, card)
     return count(cards & known.hand), count(cards & ~(known.hand | known.discards | known.table))
-
-
-@rule
-def beyond(card: Cards) -> Cards:
-    """The cards further out on a card's arm or arms."""
-    return BEYOND[where(card != 0, lowest_index(card), NUM_CARDS - 1)]  # type: ignore[no-any-return]

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from sevens_env.backend import Array
-from sevens_env.bots.arm_actions import ARM_OF_ACTION, NUM_ARM_ACTIONS
+from sevens_env.bots.arm_actions import ARM_OF_ACTION, NUM_ARM_ACTIONS, require_arm_actions
 from sevens_env.bots.trial_games import same_scores, trial_games
 from sevens_env.cards import NUM_CARDS, SPECIAL
-from sevens_env.engine.observation.schema import layout
+from sevens_env.engine.observation.layout import layout
 from sevens_env.engine.rules.board import BEYOND
 from sevens_env.rules import Rules
 from sevens_env.support import require_extra
@@ -36,6 +36,8 @@ class Scorer(nn.Module):
     def __init__(self, network: nn.Module, rules: Rules) -> None:
         super().__init__()
         self.network, self.memory_size, self.by_arm = _fitted(network, rules)
+        if self.by_arm:
+            require_arm_actions(rules)
         self.discards, self.hand = rules.preset.discards, layout(rules).parts["hand"].cells
         # [52, A]: 1 where the card lies further out than the one that the action discards.
         further_out = np.zeros((NUM_CARDS, len(ARM_OF_ACTION)), np.float32)

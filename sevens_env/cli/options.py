@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from sevens_env.rules import GAMES, Rules
+from sevens_env.rules import GAMES, Rules, default_options
 
 Game = Annotated[str, typer.Argument(metavar="GAME", help=f"One of {', '.join(GAMES)}.")]
 Players = Annotated[int | None, typer.Option(help="The number of players, if not the game's own.")]
@@ -15,7 +15,7 @@ GameOptions = Annotated[
 Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same games.")]
 
 _WORDS = {"true": True, "false": False}
-_OPTION_NAMES = [*dict.fromkeys(name for game in GAMES for name in Rules(game).options), "rounds"]
+_OPTION_NAMES = [*dict.fromkeys(name for game in GAMES for name in default_options(game)), "rounds"]
 
 
 def parsed_options(options: list[str] | None, players: int | None = None) -> dict[str, Any]:

@@ -2,20 +2,26 @@
 
 import copy
 from collections.abc import Sequence
-from typing import Any, Self
+from types import SimpleNamespace
+from typing import Any, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from sevens_env.actions import action_name
-from sevens_env.backend import MAX_THREADS, Array, Kernel, as_field
+from sevens_env.backend import CAN_COMPILE, MAX_THREADS, Array, Kernel, as_field, bytes_of
 from sevens_env.backend.outputs import Outputs
 from sevens_env.engine import kernels
 from sevens_env.engine.chance import random_keys
+from sevens_env.engine.description import describe
 from sevens_env.engine.limits import checked_count as checked_count
-from sevens_env.engine.limits import checked_threads
-from sevens_env.engine.observation.reading import checked_observations, recall
-from sevens_env.engine.observation.schema import layout
+from sevens_env.engine.limits import checked_threads, may_compile
+from sevens_env.engine.observation.layout import (
+    INFORMATION_STATE,
+    Layout,
+    checked_observations,
+    layout,
+)
 from sevens_env.engine.positions.deals import Deal, check_deal, read_deals, store_deals
 from sevens_env.engine.positions.dicts import (
     Position,
@@ -23,16 +29,10 @@ from sevens_env.engine.positions.dicts import (
     read_position,
     store_positions,
 )
+from sevens_env.engine.positions.past import retell
 from sevens_env.engine.positions.resampling import deal_hidden_cards
 from sevens_env.engine.seeds import Seed, seed_sequence, streams
-from sevens_env.engine.state import (
-    EVERY_ROW,
-    SEAT_WORD,
-    flag_words,
-    game_at,
-    player_at,
-    row_width,
-)
+from sevens_env.engine.state import EVERY_ROW, SEAT_WORD, Game, Player, game_at, player_at
 from sevens_env.presets import Ranking
 from sevens_env.rules import Rules, as_rules
 
@@ -68,9 +68,9 @@ class Engine:
         seed: Game ``i`` gets the same deals whatever the batch size, `jit` and `threads`.
         jit: Run the rules fused by Numba, or else by NumPy alone.
         threads: The most threads to use on a large batch. ``None`` is one for each core.
-        history: Keep each game's actions, for `history`.
+        history: Keep each game's actions, for `history` and `information_state`.
 
-    Every array that it returns is new, and stays as it is.
+    Every array that it returns is new, and stays as it is. Use it from one thread at a time.
     """
 
     def __init__(
@@ -84,30 +84,30 @@ class Engine:
         history: bool = False,
     ) -> None:
         self.rules = as_rules(rules)
-        self.jit = bool(jit)
+        self.jit = bool(jit) and CAN_COMPILE
         self.threads = checked_threads(threads)
-        self.flags = flag_words(self.rules, history)
+        self.description = describe(self.rules, bool(history))
         self.layout = layout(self.rules)
         self.num_actions = self.rules.num_actions
         self.observation_size = self.layout.size
-        shape = checked_count("num_games", num_games, 1, MAX_GAMES), row_width(self.rules, history)
+        shape = checked_count("num_games", num_games, 1, MAX_GAMES), self.description.row_width
         self._adopt(np.zeros(shape, np.int64))
         self.reset(seed=seed_sequence(None) if seed is None else seed)
 
     def _adopt(self, rows: Array) -> None:
         # A fused loop wants a game's words together; NumPy wants a field's.
         self.rows = np.asarray(rows, order="C" if self.jit else "F")
-        self.num_games, self.outputs = len(rows), Outputs()
+        self.num_games, self._flags, self.outputs = len(rows), self.description.words, Outputs()
         # 0 for a small batch, which runs the kernels that all rules have in common.
         self._threads = min(self.threads, self.num_games // _GAMES_PER_THREAD, MAX_THREADS)
 
     def run(self, kernel: Kernel, *arrays: Any) -> int:
         """Run ``kernel(start, stop, flags, rows, *arrays)`` over the batch."""
         if self._threads and self.jit:
-            return kernel.share(self.num_games, self._threads, self.flags, self.rows, *arrays)
+            return kernel.share(self.num_games, self._threads, self._flags, self.rows, *arrays)
         # `Kernel.run`, less a call that one game would pay for several times a move.
         loop = kernel.fused if self.jit else kernel.numpy
-        return loop(0, self.num_games, self.flags, self.rows, *arrays) or 0
+        return loop(0, self.num_games, self._flags, self.rows, *arrays) or 0
 
     def __len__(self) -> int:
         return self.num_games
@@ -135,13 +135,13 @@ class Engine:
         if deals is not None and positions is not None:
             raise ValueError("A game starts from a deal or from a position: give only one.")
         # Everything is checked before anything is written.
-        indices = np.flatnonzero(selected)
-        hands = [check_deal(d, self.rules) for d in _one_each("deal", deals, indices)]
-        words = [check_position(p, self.rules) for p in _one_each("position", positions, indices)]
+        indices, described = np.flatnonzero(selected), self.description
+        hands = [check_deal(d, described) for d in _one_each("deal", deals, indices)]
+        words = [check_position(p, described) for p in _one_each("position", positions, indices)]
         if seed is not None:
             self._restart_streams(indices, seed)
         if hands:
-            store_deals(self.rows, indices, hands)
+            store_deals(described, self.rows, indices, hands)
         self.run(kernels.deal, selected, bool(hands))
         if words:
             store_positions(self.rows, indices, words)
@@ -233,22 +233,31 @@ class Engine:
 
     def observe(self, seat: int | None = None) -> Array:
         """[N, F] int8: what the mover sees, or what the given seat does."""
-        return self.view_of(self._viewer(seat))
+        return self.view_of(self._viewer(seat), self.layout)
+
+    def information_state(self, seat: int | None = None) -> Array:
+        """[N, I] int8: `observe`, followed by the order of all that the seat has seen.
+
+        It needs ``history=True``.
+        """
+        self._require_history()
+        return self.view_of(self._viewer(seat), layout(self.rules, False, INFORMATION_STATE))
 
     def state(self, seat: int | None = None) -> Array:
         """[N, S] int8, for a privileged critic: `observe`, followed by every hidden card."""
-        return self.view_of(self._viewer(seat), privileged=True)
+        return self.view_of(self._viewer(seat), layout(self.rules, True))
 
     def _viewer(self, seat: int | None) -> int:
         last = self.rules.players - 1
         return kernels.MOVER if seat is None else checked_count("seat", seat, 0, last)
 
-    def view_of(self, viewer: int, privileged: bool = False) -> Array:
-        """`observe` or `state` for a seat, `kernels.MOVER` or `kernels.LEARNER`, unchecked."""
-        parts = layout(self.rules, True) if privileged else self.layout
+    def view_of(self, viewer: int, parts: Layout) -> Array:
+        """What a seat, `kernels.MOVER` or `kernels.LEARNER` sees, bar a match's scores."""
         out = self.outputs.empty(self.num_games, parts.size)
         self.run(kernels.observe, parts.words, viewer, out)
-        if privileged:
+        if parts.has_history:
+            self.run(kernels.remember, parts.words, viewer, out)
+        if parts.privileged:
             self.run(kernels.reveal, parts.words, viewer, out)
         return out
 
@@ -272,7 +281,20 @@ class Engine:
     @property
     def table(self) -> Array:
         """[N, cards] bool, read-only."""
-        return self._as_bools(game_at(self.rows, EVERY_ROW).table)
+        return self._as_bools(self.per_game("table"))
+
+    def per_game(self, field: str) -> Array:
+        """[N]: one field of `Game`."""
+        return self.rows[:, Game.fields.index(field)].copy()
+
+    def fields(self, index: int) -> tuple[Game, list[Player]]:
+        """A copy of one game's fields, and of each seat's, as Python's integers."""
+        words = iter(self.rows[index].tolist())
+        game, *players = (
+            cast(Any, SimpleNamespace(**dict(zip(kind.fields, words, strict=False))))
+            for kind in (Game, *[Player] * self.rules.players)
+        )
+        return game, players
 
     def per_seat(self, field: str) -> Array:
         """[N, players]: one field of `Player`."""
@@ -288,23 +310,52 @@ class Engine:
 
     def deal(self, index: int = 0) -> dict[str, Any]:
         """The deal with which a game began, as `reset` takes it."""
-        return read_deals(self.rows, self._indices([index]), self.rules)[0]
+        return self.deals(self._indices([index]))[0]
+
+    def deals(self, indices: Array) -> list[dict[str, Any]]:
+        """`deal` for each of these games."""
+        return read_deals(self.description, self.rows, indices)
 
     def position(self, index: int = 0) -> dict[str, Any]:
         """A game as it stands, hidden cards and all, as a dict that JSON and `reset` take."""
-        return read_position(self, self._indices([index])[0])
+        return read_position(self.description, self.rows[self._indices([index])])
 
     def history(self, index: int = 0) -> list[int]:
-        """A game's actions since its deal or given position. It needs ``history=True``."""
-        (index,) = self._indices([index])
-        log = self.rows[index, row_width(self.rules) :].astype("<i8").view(np.uint8)
-        if not log.size:
+        """A game's actions since its deal or given position. It needs ``history=True``.
+
+        This is privileged: it names the cards that were discarded face down.
+        """
+        chosen = self._indices([index])
+        return list(self.logs(chosen)[0, : game_at(self.rows, chosen[0]).moves].tobytes())
+
+    def logs(self, indices: Array | slice = EVERY_ROW) -> Array:
+        """[N, longest game] int8: `history` for many games. Past a game's end it is junk."""
+        self._require_history()
+        described = self.description
+        return bytes_of(game_at(self.rows, indices), described.flags.log_at, described.longest_game)
+
+    def keep_history(self) -> None:
+        """Keep a history from now on. It is whole only for games that have had no move yet."""
+        if not self.description.history:
+            self.description = describe(self.rules, True)
+            more = self.description.row_width - self.rows.shape[1]
+            self._adopt(np.pad(self.rows, [(0, 0), (0, more)]))
+
+    def _require_history(self) -> None:
+        if not self.description.history:
             raise ValueError("This engine keeps no actions. Build it with history=True.")
-        return list(log[: game_at(self.rows, index).moves].tobytes())
 
     def take(self, indices: ArrayLike) -> Self:
         """An independent engine of these games, futures included. Repeats are allowed."""
         return self.with_rows(self.rows[self._indices(indices)])
+
+    def copy_games(self, source: Self, indices: Array) -> None:
+        """Make these games what they are in another engine of the same rules."""
+        self.rows[indices] = source.rows[indices, : self.rows.shape[1]]
+
+    def followed_by(self, others: Sequence[Self]) -> Self:
+        """An independent engine of these games and then those of others like it."""
+        return self.with_rows(np.concatenate([games.rows for games in (self, *others)]))
 
     def _indices(self, indices: ArrayLike) -> Array:
         """Checked indices, from a list of them or from a bool for each game."""
@@ -328,10 +379,11 @@ class Engine:
 
         Every placement of them that fits the seat's observation is equally likely. Nothing else
         that is hidden carries over: the stock's order and all later deals come from `rng`.
+        A history keeps its open moves, so the seat's information state stays the same.
         """
         viewer, old = self._viewer(seat), game_at(self.rows, EVERY_ROW)
         observers = self.seat if seat is None else np.full(self.num_games, viewer)
-        observations = self.view_of(viewer)
+        observations = self.view_of(viewer, self.layout)
         games = self._recalled(observations, observers)
         # These are open to all, though an observation does not show them, or not in full.
         new = game_at(games.rows, EVERY_ROW)
@@ -340,6 +392,8 @@ class Engine:
         for each_seat in range(self.rules.players):
             player_at(new, each_seat).passes = player_at(old, each_seat).passes
         games._deal_hidden_cards(observations, observers, rng)
+        if self.description.history:
+            games.run(retell, self.rows, observers)
         return games
 
     @classmethod
@@ -354,7 +408,8 @@ class Engine:
     ) -> Self:
         """A game for each of [N, F] observations, dealt as by `resample`, seen from seat 0."""
         model = cls(rules, seed=0, jit=jit, threads=threads)
-        seen = checked_observations(observations, model.rules)
+        seen, _ = checked_observations(observations, model.rules)
+        seen = np.ascontiguousarray(seen[:, : model.observation_size])
         observers = np.zeros(
             checked_count("The number of games", len(seen), 1, MAX_GAMES), np.int64
         )
@@ -362,14 +417,14 @@ class Engine:
         games._deal_hidden_cards(seen, observers, rng)
         ranked_at_the_end = model.rules.ranking != Ranking.GOING_OUT
         placed_early = ranked_at_the_end and games.places[~games.done].any()
-        if placed_early or not np.array_equal(games.view_of(0), seen):
+        if placed_early or not np.array_equal(games.observe(0), seen):
             raise ValueError(f"An observation contradicts itself: no {model.rules} gives it.")
         return games
 
     def _recalled(self, observations: Array, observers: Array) -> Self:
         shape = len(observations), self.rows.shape[1]
         games = self.with_rows(np.zeros(shape, np.int64, "C" if self.jit else "F"))
-        games.run(recall, self.layout.words, observations, observers)
+        games.run(kernels.read, self.layout.words, observations, observers)
         return games
 
     def _deal_hidden_cards(
@@ -394,3 +449,13 @@ class Engine:
 
     def __copy__(self) -> Self:
         return self.with_rows(copy.copy(self.rows))
+
+
+def mask_for(rules: Rules, observation: Array) -> Array:
+    """[A] the mover's mask, from its own observation."""
+    described = describe(rules)
+    state = described.words, np.zeros((1, described.row_width), np.int64)
+    mask, seat = np.empty((1, rules.num_actions), np.int8), np.zeros(1, np.int64)
+    kernels.read.run(1, *state, layout(rules).words, observation[None], seat, jit=may_compile.get())
+    kernels.masks.run(1, *state, mask, jit=may_compile.get())
+    return mask.ravel()

@@ -1,6 +1,6 @@
 """Sets of cards, or of seats, as bits."""
 
-from sevens_env.backend import count, rule, some
+from sevens_env.backend import count, rule, some, where
 from sevens_env.cards import Cards, of_ranks
 
 # The cards whose rank has each of its four binary digits set.
@@ -33,6 +33,12 @@ def nth_of_few(members: int, skipped: int) -> int:
         skipped = skipped - 4
         if not some(skipped > 0):
             return lowest_index(members)
+
+
+@rule
+def smaller(one: int, other: int) -> int:
+    """`min`, for a rule."""
+    return where(one < other, one, other)
 
 
 @rule

@@ -7,11 +7,13 @@ import numpy as np
 
 from sevens_env.backend import Array, count, rule, signed, some, unsigned, where
 from sevens_env.cards import Cards
+from sevens_env.engine.bitsets import nth_index
 
 # The branches of a deal's key. Each move then takes the branch MOVES + its number.
 HANDS, FIRST_DEALT, REDEAL, LEARNER, LINEUP = range(5)
 STOCK = 64
 MOVES = 128
+PAST = 1 << 16
 
 # The constants of the SplitMix64 generator.
 _GOLDEN, _FIRST, _SECOND = map(
@@ -38,6 +40,12 @@ def branch(key: int, number: int) -> int:
 def below(bits: int, limit: int) -> int:
     """A uniform number under `limit`, from the low 32 of some random bits."""
     return ((bits & 0xFFFFFFFF) * limit) >> 32
+
+
+@rule
+def any_card(cards: Cards, bits: int) -> Cards:
+    """One of the cards at random, if there are any."""
+    return cards & (1 << nth_index(cards, below(bits, count(cards))))
 
 
 @rule

@@ -1,5 +1,8 @@
 """The loops over a batch. Each takes the span of games, the flag words and the rows of state."""
 
+from collections.abc import Callable
+from typing import Any
+
 from sevens_env.backend import (
     Array,
     Kernel,
@@ -13,8 +16,13 @@ from sevens_env.backend import (
     total,
     where,
 )
-from sevens_env.engine.observation.schema import offsets_at
-from sevens_env.engine.observation.writing import write_hidden_cards, write_observation
+from sevens_env.engine.observation.layout import offsets_at
+from sevens_env.engine.observation.reading import read_observation
+from sevens_env.engine.observation.writing import (
+    write_hidden_cards,
+    write_history,
+    write_observation,
+)
 from sevens_env.engine.rules.dealing import next_deal
 from sevens_env.engine.rules.legal import allows, legal_moves, write_mask
 from sevens_env.engine.rules.scoring import forfeit, reward
@@ -104,6 +112,17 @@ def observe(
         store(cells)
 
 
+@Kernel.tailored
+def remember(
+    start: int, stop: int, flags: Array, rows: Array, offsets: Array, seat: int, out: Array
+) -> None:
+    """Write the cells that make a seat's observation an information state."""
+    rules, at = flags_at(flags, 0), offsets_at(offsets, 0)
+    for i in each(start, stop):
+        game = game_at(rows, i)
+        write_history(rules, at, game, chosen_seat(game, seat), cells_at(out, i))
+
+
 @Kernel
 def reveal(
     start: int, stop: int, flags: Array, rows: Array, offsets: Array, seat: int, out: Array
@@ -116,6 +135,16 @@ def reveal(
 
 
 @Kernel
+def read(
+    start: int, stop: int, flags: Array, rows: Array, offsets: Array, seen: Array, seats: Array
+) -> None:
+    """Fill blank rows from observations, each made from the seat that `seats` gives."""
+    rules, at = flags_at(flags, 0), offsets_at(offsets, 0)
+    for i in each(start, stop):
+        read_observation(rules, at, cells_at(seen, i), seats[i], game_at(rows, i))
+
+
+@Kernel
 def rewards(start: int, stop: int, flags: Array, rows: Array, out: Array) -> None:
     """Write every seat's reward in the games that are over."""
     rules = flags_at(flags, 0)
@@ -125,3 +154,18 @@ def rewards(start: int, stop: int, flags: Array, rows: Array, out: Array) -> Non
         if some(over):
             for seat in range(rules.players):
                 out[i, seat] = where(over, reward(rules, game, seat), 0.0)
+
+
+def for_each_game(visit: Callable[[Flags, Game, int, int, Any], None]) -> Callable[..., None]:
+    """The loop of a kernel that calls the rule ``visit(rules, game, index, setting, out)``.
+
+    With it, code outside the engine reads a game's fields and knows nothing of rows.
+    """
+
+    def loop(start: int, stop: int, flags: Array, rows: Array, setting: int, out: Array) -> None:
+        rules = flags_at(flags, 0)
+        for i in each(start, stop):
+            visit(rules, game_at(rows, i), i, setting, out)
+
+    loop.__name__ = visit.__name__
+    return loop

@@ -1,22 +1,25 @@
-"""What the engine stores. A game is one row of int64 words: a `Game`, then a `Player` a seat."""
+"""What the engine stores.
 
-import functools
+A game is one row of int64 words: a `Game`, a `Player` for each seat, and then the runs of bytes
+to which `Flags` points, in the games that have them.
+"""
 
-import numpy as np
-
-from sevens_env.backend import Array, Record, part_reader, row_reader
-from sevens_env.cards import NUM_CARDS, Cards
-from sevens_env.rules import Rules
+from sevens_env.backend import Record, part_reader, row_reader, rule, where
+from sevens_env.cards import Cards
 
 UNLIMITED = 1 << 30
 
 
 class Flags(Record):
-    """`Rules` as integers. They are data, so one compilation serves every game."""
+    """A `Description` as integers. They are data, so one compilation serves every game."""
 
     players: int
     actions: int
-    deck: Cards
+    cards: Cards  # all that the game is played with, bar the Joker
+    sevens: Cards
+    below_seven: Cards
+    above_seven: Cards
+    deck: Cards  # the cards that are dealt
     opening_table: Cards
     hand_size: int  # 0 where every card is dealt
     opener: Cards  # its holder moves first, and must play it if it is not on the table
@@ -28,7 +31,13 @@ class Flags(Record):
     discards: int
     ranking: int
     winner_takes_all: int
-    history_at: int  # the word at which a row's log of actions starts; 0 keeps none
+    # The word at which each run of a row starts, or 0 where there is none.
+    stock_order_at: int  # a given stock from the bottom up, each id plus 1; 0 leaves it to chance
+    log_at: int  # the history: every action
+    order_at: int  # for each card: the card turn on which it left a hand
+    passes_before_at: int  # for each card: the passes in a row before that
+    drawn_on_at: int  # for each card: the card turn on which it was drawn
+    drawn_by_at: int  # a word for each seat: the cards that it has drawn
 
 
 class Game(Record):
@@ -48,9 +57,9 @@ class Game(Record):
     joker_seen: int  # whether everyone knows where the Joker is
     forfeited: int  # whether the mover ended the game with an illegal action
     stock: Cards
-    order_0: int  # a given stock's order, ten cards a word; 0 where the key decides it
-    order_1: int
-    order_2: int
+    first: int  # who moved first
+    card_turns: int  # the moves that were no pass, counted only with a history
+    has_deal: int  # 0 in a game that began at a position
     stream: int  # the keys of this row's deals branch from it
     deals: int  # how many deals this row has had
 
@@ -67,11 +76,11 @@ class Player(Record):
     discards: Cards
     discards_before: int  # a byte for each arm: its discards before it first declined that card
     stuck_on: Cards  # the cards that were playable when it used a "when_stuck" Joker
-    dealt: Cards  # its hand as dealt; 0 in a game that began at a position
+    dealt: Cards  # its hand as dealt, or at the position where the game began
 
 
 class Word(Record):
-    """One word of a row's log: eight actions, a byte each."""
+    """Any one word of a row."""
 
     value: int
 
@@ -86,33 +95,22 @@ SEAT_WORD, LEARNER_WORD, LINEUP_WORD = map(Game.fields.index, ("seat", "learner"
 """For reading these fields straight from the rows, where building a record costs too much."""
 
 
-def row_width(rules: Rules, history: bool = False) -> int:
-    """The words in one game's row."""
-    # No game lasts longer than two rounds of passes for each card.
-    log_words = 2 * rules.players * (NUM_CARDS + 1) // 8 + 1 if history else 0
-    return len(Game.fields) + rules.players * len(Player.fields) + log_words
+@rule
+def read_byte(game: Game, run_at: int, index: int) -> int:
+    """One byte of the run that starts at this word."""
+    return (word_at(game, run_at + (index >> 3)).value >> (8 * (index & 7))) & 255
 
 
-@functools.cache
-def flag_words(rules: Rules, history: bool = False) -> Array:
-    """The one-row matrix from which ``flags_at(words, 0)`` reads these rules."""
-    preset = rules.preset
-    opener = preset.opener if rules.lead is None else rules.lead
-    words = np.zeros((1, len(Flags.fields)), np.int64)
-    flags = flags_at(words, 0)
-    flags.players = rules.players
-    flags.actions = rules.num_actions
-    flags.deck = preset.deck
-    flags.opening_table = preset.opening_table
-    flags.hand_size = preset.hand_size or 0
-    flags.opener = 0 if opener is None else 1 << opener
-    flags.must_play = bool(preset.must_play or rules.must_play)
-    flags.pass_limit = UNLIMITED if rules.passes is None else rules.passes
-    flags.stall_limit = preset.idle_rounds * rules.players
-    flags.joker = rules.joker is not None
-    flags.joker_when_stuck = rules.joker == "when_stuck"
-    flags.discards = preset.discards
-    flags.ranking = rules.ranking
-    flags.winner_takes_all = rules.reward == "win"
-    flags.history_at = row_width(rules) if history else 0
-    return words
+@rule
+def write_byte(game: Game, run_at: int, index: int, value: int) -> None:
+    """Replace one byte of the run that starts at this word."""
+    word, shift = word_at(game, run_at + (index >> 3)), 8 * (index & 7)
+    old = word.value
+    word.value = old ^ ((((old >> shift) & 255) ^ value) << shift)
+
+
+@rule
+def seat_after(rules: Flags, seat: int, distance: int) -> int:
+    """The seat that lies `distance` seats further on, less than one lap."""
+    ahead = seat + distance
+    return where(ahead >= rules.players, ahead - rules.players, ahead)

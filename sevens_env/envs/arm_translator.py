@@ -7,7 +7,13 @@ import numpy as np
 from gymnasium import spaces
 
 from sevens_env.backend import Array
-from sevens_env.bots.arm_actions import NUM_ARM_ACTIONS, UNPLAYABLE, arm_masks, moves_for
+from sevens_env.bots.arm_actions import (
+    NUM_ARM_ACTIONS,
+    UNPLAYABLE,
+    arm_masks,
+    moves_for,
+    require_arm_actions,
+)
 from sevens_env.cards import PASS, SPECIAL
 from sevens_env.envs.seeding import ASSIGNED, Seeded, drawn_seed
 
@@ -18,12 +24,15 @@ REPLACED = "replaced_action"
 class ArmTranslator:
     """Turns arm actions into moves. `masks` is kept at the games' ordinary masks."""
 
-    def __init__(self, action_space: spaces.Space[Any]) -> None:
+    def __init__(self, action_space: spaces.Space[Any], games: Any) -> None:
         if getattr(action_space, "n", None) not in (SPECIAL, SPECIAL + PASS):
             raise ValueError(
                 f"ArmActions needs a Sevens game's own {SPECIAL} or {SPECIAL + PASS} actions,"
                 f" not {action_space}."
             )
+        # A vector environment that is made of single ones has to ask them.
+        for rules in [games.rules] if hasattr(games, "rules") else games.get_attr("rules"):
+            require_arm_actions(rules)
         self._rng = np.random.default_rng()
         self._masks: Array | None = None
 

@@ -1,4 +1,4 @@
-"""`TableEnv`: the arguments and attributes that every environment has."""
+"""`BaseEnv`: the arguments and attributes that every environment has."""
 
 import os
 from collections.abc import Callable, Mapping
@@ -9,27 +9,29 @@ import numpy as np
 
 from sevens_env.backend import Array
 from sevens_env.engine.batch import Engine
-from sevens_env.engine.match import MATCH, rules_and_match_options
+from sevens_env.engine.observation.layout import PLAIN
+from sevens_env.engine.rules.match import MATCH, rules_and_match_options
 from sevens_env.envs.common import IllegalActions, checked_dtype, observation_box
 from sevens_env.envs.conversion import register_conversions
 from sevens_env.envs.opponents import with_snapshots
 from sevens_env.envs.rendering.renderer import Renderer
 from sevens_env.envs.seeding import Seeded
-from sevens_env.play.match import MatchTable
-from sevens_env.play.seating import Lineup
-from sevens_env.play.table import Table
+from sevens_env.play.episodes import Episodes
+from sevens_env.play.lineups import Lineup
+from sevens_env.play.matches import Matches
 from sevens_env.rules import Rules
 
 register_conversions()
 
 
-class TableEnv(Seeded):
-    """Sets up a `Table`, and shows it.
+class BaseEnv(Seeded):
+    """Sets up `Episodes`, and shows them.
 
     Args:
         game: A game's name, `Rules`, or "match".
         num_games: The size of the batch.
         lineups: Says who sits where, once the rules are known.
+        observation: "observation", or "information_state" to add the order of all that was seen.
         dtype: That of observations and states: "int8" or "float32".
         illegal: "forfeit" ends the episode with -1, and "raise" raises.
         render_mode: "ansi", "rgb_array" or "human".
@@ -37,7 +39,7 @@ class TableEnv(Seeded):
             seat's number shows what that seat sees.
         record: A file to which each finished game is added.
         jit, threads: As for `Engine`.
-        options: The game's options, such as ``players=3``, and those of a `MatchTable`.
+        options: The game's options, such as ``players=3``, and a match's ``rounds`` and ``clock``.
     """
 
     render_mode: str | None
@@ -49,6 +51,7 @@ class TableEnv(Seeded):
         lineups: Callable[[Rules], list[Lineup]],
         /,
         *,
+        observation: str = PLAIN,
         dtype: Any = "int8",
         illegal: str = "forfeit",
         render_mode: str | None = None,
@@ -62,10 +65,11 @@ class TableEnv(Seeded):
         self.dtype, self._illegal = checked_dtype(dtype), IllegalActions(illegal)
         self._renderer = Renderer(render_mode, render_view, self.rules.players)
         self.render_mode = render_mode
-        games = Engine(self.rules, num_games, jit=jit, threads=threads, history=record is not None)
-        kind = MatchTable if game == MATCH else Table
-        self.seating = kind(games, lineups(self.rules), record, **match_options)
-        self.layout, self.state_layout = self.seating.layout(), self.seating.layout(True)
+        games = Engine(self.rules, num_games, jit=jit, threads=threads)
+        self.seating: Episodes = (Matches if game == MATCH else Episodes)(
+            games, lineups(self.rules), record=record, observation=observation, **match_options
+        )
+        self.layout, self.state_layout = self.seating.layout, self.seating.state_layout
         self.state_space = observation_box(self.state_layout, self.dtype)
         # Every info has the keys of the last, since collectors stack them. These are their values
         # until then.

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from sevens_env.engine.observation.schema import Layout
+from sevens_env.engine.observation.layout import Layout
 from sevens_env.rules import Rules
 
 

@@ -11,7 +11,6 @@ from pettingzoo import AECEnv, ParallelEnv
 from sevens_env.backend import Array
 from sevens_env.bots.loading import AgentSpec
 from sevens_env.cards import PASS
-from sevens_env.engine.state import SEAT_WORD
 from sevens_env.envs.common import checked_action, observation_box
 from sevens_env.envs.one_game import OneGameEnv
 from sevens_env.envs.opponents import bot_lineups, player_name
@@ -29,7 +28,7 @@ class _SeatsEnv(OneGameEnv):
         game: A game's name, `Rules`, or "match".
         bots: ``{seat: agent}``, with a seat given as ``1`` or as ``"player_1"``.
         observation_key: What the observation is called beside "action_mask".
-        arguments: Those of `TableEnv`, among them the game's options, such as ``players=3``.
+        arguments: Those of `BaseEnv`, among them the game's options, such as ``players=3``.
     """
 
     metadata = RENDER_METADATA
@@ -85,9 +84,7 @@ class _SeatsEnv(OneGameEnv):
 
     def _note_turn(self) -> None:
         OneGameEnv._note_turn(self)
-        self._mover = (
-            None if self._over else self._names[self.seating.games.rows.item(0, SEAT_WORD)]
-        )
+        self._mover = None if self._over else self._names[self.seating.mover(0)]
 
     def observe(self, agent: str) -> Observation:
         """What the agent sees, and its mask, which is all zeros unless it is to move."""

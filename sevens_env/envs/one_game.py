@@ -7,9 +7,9 @@ import numpy as np
 
 from sevens_env.backend import Array
 from sevens_env.engine import kernels
-from sevens_env.envs.base import TableEnv, starts
+from sevens_env.envs.base import BaseEnv, starts
 from sevens_env.envs.common import checked_action
-from sevens_env.play.seating import Lineup
+from sevens_env.play.lineups import Lineup
 from sevens_env.play.turns import DEAL, NOBODY
 from sevens_env.rules import Rules
 
@@ -17,7 +17,7 @@ _INTEGERS = (int, np.int64)
 _ONLY_GAME = np.array([0])
 
 
-class OneGameEnv(TableEnv):
+class OneGameEnv(BaseEnv):
     """Deals and moves, and keeps the mover's mask. For one game, every call saved here counts."""
 
     def __init__(
@@ -45,17 +45,17 @@ class OneGameEnv(TableEnv):
             cells = self._cells
             self.seating.games.run(kernels.observe, self.layout.words, viewer, cells)
         else:
-            cells = self.seating.view_of(viewer)
+            cells = self.seating.observe(viewer)
         return cells[0].astype(self.dtype)  # type: ignore[no-any-return]
 
     def _state(self, viewer: int) -> Array:
-        return self._in_dtype(self.seating.view_of(viewer, privileged=True))[0]  # type: ignore[no-any-return]
+        return self._in_dtype(self.seating.state(viewer))[0]  # type: ignore[no-any-return]
 
     def _play(self, action: Any) -> None:
         """Make the mover's move, and let the bots answer."""
         if type(action) not in _INTEGERS or not 0 <= action < self._num_actions:
             action = checked_action(action, self.rules)
-        # A move that the mask allows needs no more vetting.
+        # A move that the mask allows needs no more checking.
         if self._masks.item(action) and not self._over:
             self._move[0] = action
             self.seating.play(self._move)

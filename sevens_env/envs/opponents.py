@@ -9,7 +9,7 @@ from sevens_env.bots.agent import agent_name
 from sevens_env.bots.loading import AgentSpec, is_sb3_model, load_agent
 from sevens_env.cards import is_whole_number
 from sevens_env.engine.limits import checked_count
-from sevens_env.play.seating import Lineup
+from sevens_env.play.lineups import Lineup
 from sevens_env.rules import Rules
 
 DEFAULT_OPPONENT = "medium"

@@ -1,5 +1,6 @@
 """The vector environment as a Stable-Baselines3 `VecEnv`."""
 
+import copy
 import time
 from collections.abc import Sequence
 from functools import partial
@@ -45,7 +46,7 @@ class SevensVecEnv(VecEnv):
         self._made_at, self._steps = time.time(), 0
         # Of each game's latest deal: the step, the game, and whether `reset_infos` has yet to tell.
         self._dealt_at = np.zeros(envs.num_envs, np.int64)
-        self._as_dealt = envs.games.rows.copy("K")
+        self._as_dealt = copy.copy(envs.games)
         self._untold = np.zeros(envs.num_envs, np.bool_)
         super().__init__(envs.num_envs, envs.single_observation_space, envs.single_action_space)
         self.metadata["render_fps"] = envs.metadata["render_fps"]
@@ -74,13 +75,13 @@ class SevensVecEnv(VecEnv):
 
     def _note_deals(self, indices: Array) -> None:
         self._dealt_at[indices], self._untold[indices] = self._steps, True
-        self._as_dealt[indices] = self.envs.games.rows[indices]
+        self._as_dealt.copy_games(self.envs.games, indices)
 
     @property
     def reset_infos(self) -> list[dict[str, Any]]:
         """The info of each game's latest deal. It is built when asked for, which few do."""
         if len(indices := np.flatnonzero(self._untold)):
-            facts = self.envs.facts(self.envs.games.with_rows(self._as_dealt).masks())
+            facts = self.envs.facts(self._as_dealt.masks())
             infos = _as_dicts({key: values[indices] for key, values in facts.items()}, {})
             for index, info in zip(indices.tolist(), infos, strict=True):
                 self._reset_infos[index] = info

@@ -18,7 +18,7 @@ class VecArmActions(VecEnvWrapper):
     """Only the info of a game whose action was replaced has the flag."""
 
     def __init__(self, venv: VecEnv) -> None:
-        self._arms = ArmTranslator(venv.action_space)
+        self._arms = ArmTranslator(venv.action_space, venv.unwrapped)
         super().__init__(venv, action_space=spaces.Discrete(NUM_ARM_ACTIONS))
 
     def reset(self) -> Any:

@@ -8,7 +8,6 @@ from gymnasium import spaces
 from sevens_env.backend import Array
 from sevens_env.bots.loading import AgentSpec
 from sevens_env.engine import kernels
-from sevens_env.engine.state import LEARNER_WORD, LINEUP_WORD
 from sevens_env.envs.common import observation_box
 from sevens_env.envs.one_game import OneGameEnv
 from sevens_env.envs.opponents import DEFAULT_OPPONENT, opponent_lineups
@@ -25,7 +24,7 @@ class SevensEnv(OneGameEnv, gymnasium.Env[Array, int]):
             ``{agent: weight}`` to draw from at each deal.
         seat: The learner's seat. ``None`` draws it at each deal.
         dtype: Floats, because SB3 stores what its wrappers make of an observation in this type.
-        arguments: Those of `TableEnv`, among them the game's options, such as ``players=3``.
+        arguments: Those of `BaseEnv`, among them the game's options, such as ``players=3``.
     """
 
     metadata = RENDER_METADATA
@@ -56,9 +55,8 @@ class SevensEnv(OneGameEnv, gymnasium.Env[Array, int]):
     ) -> tuple[Array, dict[str, Any]]:
         """Deal, or take the options' "deal" or "position", and play up to the learner's turn."""
         self._deal(seed, options)
-        rows = self.games.rows
-        self.seat = rows.item(0, LEARNER_WORD)
-        opponent = self.seating.names[rows.item(0, LINEUP_WORD)]
+        self.seat = self.seating.learner.item()
+        opponent = self.seating.names[self.seating.lineup.item()]
         self._facts = {"seat": self.seat, "opponent": opponent, **self._no_results}
         self._needs_reset = False
         return self._observation(kernels.LEARNER), self._info()

@@ -14,8 +14,7 @@ from sevens_env.backend import Array
 from sevens_env.bots.loading import AgentSpec
 from sevens_env.cards import PASS
 from sevens_env.engine import kernels
-from sevens_env.engine.state import LEARNER_WORD, LINEUP_WORD
-from sevens_env.envs.base import TableEnv, starts
+from sevens_env.envs.base import BaseEnv, starts
 from sevens_env.envs.common import observation_box
 from sevens_env.envs.opponents import DEFAULT_OPPONENT, opponent_lineups
 from sevens_env.envs.rendering.renderer import RENDER_METADATA
@@ -36,7 +35,7 @@ class Endings(NamedTuple):
     """What their learners saw last, if the games have been dealt again since."""
 
 
-class SevensVectorEnv(TableEnv, VectorEnv[Array, Array, Array]):
+class SevensVectorEnv(BaseEnv, VectorEnv[Array, Array, Array]):
     """`num_envs` games, each with one learner. The other arguments are those of `SevensEnv`."""
 
     metadata = RENDER_METADATA
@@ -110,9 +109,8 @@ class SevensVectorEnv(TableEnv, VectorEnv[Array, Array, Array]):
                 self.seating.reset(where, seed=seed, **start)
 
     def _note_deals(self, indices: Array) -> None:
-        rows = self.games.rows
-        self._seats[indices] = rows[:, LEARNER_WORD][indices]
-        self._opponents[indices] = self.seating.names[rows[:, LINEUP_WORD][indices]]
+        self._seats[indices] = self.seating.learner[indices]
+        self._opponents[indices] = self.seating.names[self.seating.lineup[indices]]
 
     def step(self, actions: ArrayLike) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         """Make each learner's move, and play up to its next turn or the end of its game."""
@@ -176,7 +174,7 @@ class SevensVectorEnv(TableEnv, VectorEnv[Array, Array, Array]):
         self.seating.record(indices)
         last_seen = None
         if self.autoreset_mode is AutoresetMode.SAME_STEP:
-            last_seen = self._in_dtype(self.seating.last_view_of(kernels.LEARNER, indices))
+            last_seen = self._in_dtype(self.seating.observe_some(kernels.LEARNER, indices))
         seating = {"seat": seats, "opponent": self._opponents[indices]}
         return Endings(indices, results, seating, last_seen)
 
@@ -208,7 +206,7 @@ class SevensVectorEnv(TableEnv, VectorEnv[Array, Array, Array]):
 
     def observe(self) -> Array:
         """[N, F] what each learner sees."""
-        return self._in_dtype(self.seating.view_of(kernels.LEARNER))
+        return self._in_dtype(self.seating.observe(kernels.LEARNER))
 
     def action_masks(self) -> Array:
         """[N, A] bool: each learner's legal actions."""
@@ -216,7 +214,7 @@ class SevensVectorEnv(TableEnv, VectorEnv[Array, Array, Array]):
 
     def state(self) -> Array:
         """[N, S] for a privileged critic: `observe`, followed by every hidden card."""
-        return self._in_dtype(self.seating.view_of(kernels.LEARNER, privileged=True))
+        return self._in_dtype(self.seating.state(kernels.LEARNER))
 
     def render(self) -> Any:
         """A frame for each game. In "human" mode the first game is printed."""

@@ -43,7 +43,7 @@ class SingleArmActions(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorA
     def __init__(self, env: gymnasium.Env[Any, Any]) -> None:
         RecordConstructorArgs.__init__(self)
         gymnasium.Wrapper.__init__(self, env)
-        self._arms = ArmTranslator(env.action_space)
+        self._arms = ArmTranslator(env.action_space, env.unwrapped)
         self.action_space = spaces.Discrete(NUM_ARM_ACTIONS)
 
     def reset(
@@ -73,7 +73,7 @@ class VectorArmActions(VectorWrapper):
 
     def __init__(self, env: VectorEnv[Any, Any, Any]) -> None:
         super().__init__(env)
-        self._arms = ArmTranslator(env.single_action_space)
+        self._arms = ArmTranslator(env.single_action_space, env.unwrapped)
         self.single_action_space = spaces.Discrete(NUM_ARM_ACTIONS)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._deals_next_step = env.metadata["autoreset_mode"] is AutoresetMode.NEXT_STEP

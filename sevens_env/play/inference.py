@@ -8,10 +8,10 @@ import numpy as np
 
 from sevens_env.backend import Array, Kernel, count, each, only, rule, some, where
 from sevens_env.bots.network import NetworkAgent
-from sevens_env.cards import DECK, PASS, SPECIAL, Cards
+from sevens_env.cards import PASS, SPECIAL
 from sevens_env.engine.batch import Engine
-from sevens_env.engine.bitsets import lowest_index, nth_index
-from sevens_env.engine.chance import below, branch
+from sevens_env.engine.bitsets import lowest_index
+from sevens_env.engine.chance import any_card, branch
 from sevens_env.engine.rules.board import playable_on
 from sevens_env.engine.rules.legal import PASSING
 from sevens_env.engine.rules.step import USED_SPECIAL
@@ -37,16 +37,10 @@ def plausibility(deals: Engine, network: NetworkAgent) -> Array:
 
 
 @rule
-def any_card(cards: Cards, bits: int) -> Cards:
-    """One of the cards at random, if there are any."""
-    return cards & (1 << nth_index(cards, below(bits, count(cards))))
-
-
-@rule
 def take_back(rules: Flags, game: Game, seat: int) -> int:
     """Undo a seat's last play, pass or discard, as nearly as can be told, and return it."""
     player, bits = player_at(game, seat), branch(game.key, -seat)
-    card, passed = player.last_move & DECK, player.last_move == PASSING
+    card, passed = player.last_move & rules.cards, player.last_move == PASSING
     discard = where(player.last_move == USED_SPECIAL, any_card(player.discards, bits), 0)
     if rules.hand_size:
         drew = (card != 0) & (count(player.hand) == rules.hand_size)
@@ -59,7 +53,7 @@ def take_back(rules: Flags, game: Game, seat: int) -> int:
     player.declined &= ~where(card == 0, game.playable, 0)
     player.last_move = 0
     game.table &= ~card
-    game.playable, game.seat = playable_on(game.table), seat
+    game.playable, game.seat = playable_on(rules, game.table), seat
     game.pass_run = where(game.pass_run > 0, game.pass_run - 1, 0)
     return where(passed, PASS, lowest_index(card | discard) + SPECIAL * (discard != 0))
 

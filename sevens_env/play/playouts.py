@@ -3,10 +3,12 @@
 import numpy as np
 
 from sevens_env.backend import as_field
+from sevens_env.bots.agent import agent_name, wanted_layout
 from sevens_env.bots.loading import AgentSpec, load_agent
 from sevens_env.engine.batch import Engine
 from sevens_env.engine.state import EVERY_ROW, game_at
-from sevens_env.play.seating import Lineup, Seating
+from sevens_env.play.lineups import Lineup
+from sevens_env.play.seating import Seating
 
 
 def play_out(
@@ -15,14 +17,22 @@ def play_out(
     """Finish every game, with one agent in all seats or a list that names one for each seat.
 
     Rule bots need no observations, so this is the fastest way to get moves made. They go by
-    each game's own randomness, which copies of it share; an `rng` gives every game new luck.
+    each game's own randomness, which copies of it share; an `rng` lets each choose for itself.
     """
     players = games.rules.players
     if not isinstance(agents, list | tuple):
         agents = [load_agent(agents, games.rules)] * players
     if len(agents) != players:
         raise ValueError(f"Name one agent, or one for each of {players} seats, not {len(agents)}.")
-    seating = Seating(games, [Lineup([load_agent(agent, games.rules) for agent in agents])])
+    seated = [load_agent(agent, games.rules) for agent in agents]
+    if not games.description.history and games.per_game("moves").any():
+        for agent in seated:
+            if (parts := wanted_layout(agent, games.rules)).has_history:
+                raise ValueError(
+                    f"{agent_name(agent)} takes the kind of observation {parts.kind!r}, but these"
+                    " games can give only 'observation'. Build their engine with history=True."
+                )
+    seating = Seating(games, [Lineup(seated)])
     if rng is not None:
         game_at(games.rows, EVERY_ROW).choice_key = as_field(rng.integers(1 << 63, size=len(games)))
     seating.take_seats()

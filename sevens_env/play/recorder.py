@@ -8,7 +8,6 @@ import numpy as np
 from sevens_env.analysis.records.writer import RecordWriter, game_records, record_line
 from sevens_env.backend import Array
 from sevens_env.engine.batch import Engine
-from sevens_env.play.recording import seat_names
 from sevens_env.play.seating import Seating
 
 
@@ -31,12 +30,11 @@ class Recorder:
         self._positions = self._positions | {index: games.position(index) for index in indices}
 
     def add(self, seating: Seating, indices: Array, rounds: list[dict[str, Any]] | None) -> None:
-        """Take the records of these finished games, given in rising order."""
-        games, selected = seating.games.take(indices), np.zeros(len(seating), np.bool_)
-        selected[indices] = True
+        """Take the records of these finished games."""
+        games = seating.games.take(indices)
         given = zip(indices.tolist(), _began_at_position(games), strict=True)
         positions = [self._positions[index] if undealt else None for index, undealt in given]
-        records = game_records(games, seat_names(seating, selected), positions, rounds)
+        records = game_records(games, seating.names_by_seat(indices), positions, rounds)
         self._unwritten += b"".join(map(record_line, records))
 
     def flush(self) -> None:
@@ -47,4 +45,4 @@ class Recorder:
 
 
 def _began_at_position(games: Engine) -> Array:
-    return np.asarray(games.per_seat("dealt")[:, 0] == 0)
+    return np.asarray(games.per_game("has_deal") == 0)

@@ -5,14 +5,14 @@ import math
 import numpy as np
 
 from sevens_env.backend import Array
-from sevens_env.bots.agent import Agent, agent_name, checked_batch
+from sevens_env.bots.agent import Agent, agent_name, checked_batch, wanted_layout
 from sevens_env.bots.loading import AgentSpec, load_agent
 from sevens_env.bots.network import NetworkAgent
 from sevens_env.bots.rule_bots import RuleBot
 from sevens_env.bots.shipped import shipped_path
 from sevens_env.engine.batch import Engine
 from sevens_env.engine.limits import checked_count, may_compile
-from sevens_env.engine.observation.schema import layout
+from sevens_env.engine.observation.layout import PLAIN, layout
 from sevens_env.play.inference import plausibility
 from sevens_env.play.playouts import play_out
 from sevens_env.rules import Rules, as_rules
@@ -59,6 +59,11 @@ class SearchAgent:
                 f"{agent_name(self.guide)} has memory, so it cannot guide search: a playout starts"
                 " in the middle of a game."
             )
+        if (kind := wanted_layout(self.guide, self.rules).kind) != PLAIN:
+            raise ValueError(
+                f"{agent_name(self.guide)} takes the kind of observation {kind!r}, so it cannot"
+                f" guide search, whose playouts give only {PLAIN!r}."
+            )
         fused = isinstance(self.guide, RuleBot)
         if playouts is None:
             playouts = RULE_BOT_PLAYOUTS if fused else GUIDED_PLAYOUTS
@@ -74,7 +79,7 @@ class SearchAgent:
 
     def act(self, observations: Array, masks: Array, rng: np.random.Generator) -> Array:
         """[N] actions for a batch of observations and masks."""
-        seen, masks = checked_batch(observations, masks, self.rules, layout(self.rules).size)
+        seen, masks = checked_batch(observations, masks, self.rules, layout(self.rules))
         actions = np.asarray(masks.argmax(axis=1))
         choices = np.flatnonzero(masks.sum(axis=1) > 1)
         at_once = _GAMES_AT_ONCE // max(self._rounds, default=1)

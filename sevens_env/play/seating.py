@@ -2,38 +2,30 @@
 
 import hashlib
 import pickle
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any, NamedTuple
+from typing import Any
 
 import cloudpickle
 import numpy as np
 from numpy.typing import ArrayLike
 
 from sevens_env.backend import Array, as_field
-from sevens_env.bots.agent import Agent, AgentError, agent_name
+from sevens_env.bots.agent import Agent, AgentError, agent_name, wanted_layout
 from sevens_env.bots.network import NetworkAgent
 from sevens_env.bots.rule_bots import RuleBot
 from sevens_env.engine.batch import Engine, IllegalActionError
+from sevens_env.engine.kernels import MOVER
 from sevens_env.engine.limits import may_compile, thread_limit
+from sevens_env.engine.observation.layout import Layout
 from sevens_env.engine.positions.deals import Deal
 from sevens_env.engine.positions.dicts import Position
 from sevens_env.engine.seeds import Seed
-from sevens_env.engine.state import EVERY_ROW, game_at
+from sevens_env.engine.state import EVERY_ROW, LEARNER_WORD, LINEUP_WORD, SEAT_WORD, game_at
 from sevens_env.play import turns
-from sevens_env.support import describe_exit, exit_is_an_error
-
-
-class Lineup(NamedTuple):
-    """Who sits at a game."""
-
-    agents: Sequence[Agent | None]
-    """In turn order from the seat `first`. ``None`` is a seat that the caller plays."""
-    first: int | None = 0
-    """The learner's seat. ``None`` draws it at each deal."""
-    weight: float = 1.0
-    """The lineup's share of the deals."""
-    name: str = ""
+from sevens_env.play.lineups import Lineup, encode
+from sevens_env.play.memories import as_stored, blank_memory
+from sevens_env.support import describe_exit
 
 
 class _UndoOnError:
@@ -64,18 +56,25 @@ _NOTHING_TO_UNDO = nullcontext()
 class Seating:
     """Plays the agents' turns, and stops wherever a game ends or the caller is to move.
 
-    Rule bots run inside the fused loop. Any other agent, a guest, is asked once a round for all
-    the games in which it is to move. If a guest fails, the call raises and no game changes.
-    Call `reset` or `take_seats` first.
+    Rule bots run inside the fused loop. Any other agent is asked, once a round, for all the games
+    in which it is to move. If one fails, the call raises and no game changes. Call `reset` or
+    `take_seats` first.
+
+    A `watcher` is called before the first move and after each one, which are then made singly.
     """
 
-    def __init__(self, games: Engine, lineups: Sequence[Lineup]) -> None:
-        self.games = games
+    has_scores = False
+    """Whether its observations can have a match's scores."""
+
+    def __init__(
+        self, games: Engine, lineups: Sequence[Lineup], watcher: Callable[[], None] | None = None
+    ) -> None:
+        self.games, self._watcher = games, watcher
         self.next_up = np.full(games.num_games, turns.NOBODY)
         self.rewards = np.zeros(games.num_games)
         """[N] the learner's reward, where the game is over. It is overwritten in place."""
         self.lineups: list[Lineup] = []
-        self._guests: list[Agent] = []
+        self._asked: list[Agent] = []
         self._memories: dict[int, Array] = {}
         self._rng: np.random.Generator | None = None
         self.set_lineups(lineups)
@@ -87,57 +86,70 @@ class Seating:
 
     @property
     def learner(self) -> Array:
-        """[N] the learner's seat."""
-        return np.asarray(game_at(self.games.rows, EVERY_ROW).learner)
+        """[N] the learner's seat, as a view that follows the games."""
+        return self.games.rows[:, LEARNER_WORD]
 
     @property
     def lineup(self) -> Array:
-        """[N] each game's index into `lineups`."""
-        return np.asarray(game_at(self.games.rows, EVERY_ROW).lineup)
+        """[N] each game's index into `lineups`, as a view that follows the games."""
+        return self.games.rows[:, LINEUP_WORD]
+
+    def mover(self, index: int) -> int:
+        """The seat to move in one game."""
+        return self.games.rows.item(index, SEAT_WORD)  # type: ignore[no-any-return]
+
+    def names_by_seat(self, indices: Array, caller: Any = "learner") -> list[list[Any]]:
+        """Who sits in each seat of these games."""
+        in_turn = [
+            [caller if agent is None else agent_name(agent) for agent in lineup.agents]
+            for lineup in self.lineups
+        ]
+        seated = zip(self.lineup[indices].tolist(), self.learner[indices].tolist(), strict=True)
+        return [in_turn[lineup][-first:] + in_turn[lineup][:-first] for lineup, first in seated]
 
     def set_lineups(self, lineups: Sequence[Lineup]) -> None:
         """Draw from these lineups from each game's next deal on. Until then it keeps its own."""
-        retired = []
-        if self.lineups:
-            in_use, renumbered = np.unique(self.lineup, return_inverse=True)
-            retired = [self.lineups[i]._replace(weight=0.0) for i in in_use]
-            game_at(self.games.rows, EVERY_ROW).lineup = as_field(len(lineups) + renumbered)
-        self.lineups = [*lineups, *retired]
-        self.names = np.array([lineup.name for lineup in self.lineups], object)
-
-        memories = {id(self._guests[guest]): rows for guest, rows in self._memories.items()}
-        seated = (agent for lineup in self.lineups for agent in lineup.agents)
-        guests = {id(a): a for a in seated if a is not None and not isinstance(a, RuleBot)}
-        self._guests = list(guests.values())
-        self._memories = {
-            guest: memories[id(agent)] if id(agent) in memories else self._blank(agent, len(self))
-            for guest, agent in enumerate(self._guests)
+        in_use, renumbered = np.unique(self.lineup if self.lineups else [], return_inverse=True)
+        everyone = [*lineups, *(self.lineups[i]._replace(weight=0.0) for i in in_use)]
+        codes, asked = encode(everyone, self._asks_rule_bots)
+        layouts = list(map(self._layout_for, asked))
+        known = {id(self._asked[index]): rows for index, rows in self._memories.items()}
+        memories = {
+            index: known[id(agent)] if id(agent) in known else self._blank(agent, len(self))
+            for index, agent in enumerate(asked)
             if getattr(agent, "initial_state", None) is not None
         }
 
-        codes = {key: turns.FIRST_GUEST + guest for guest, key in enumerate(guests)}
-        self.table = np.zeros((len(self.lineups), turns.LINEUP_WIDTH), np.int64)
-        for row, lineup in zip(self.table, self.lineups, strict=True):
-            for distance, agent in enumerate(lineup.agents):
-                rule_bot = isinstance(agent, RuleBot) and agent.code
-                row[distance] = rule_bot or codes.get(id(agent), turns.CALLER)
-            row[turns.LEARNER_COLUMN] = turns.ANY_SEAT if lineup.first is None else lineup.first
-        running = np.cumsum([lineup.weight for lineup in self.lineups])
-        self.table[:, turns.CHANCE_COLUMN] = np.round(running / running[-1] * 2**32)
+        if any(parts.has_history for parts in layouts):
+            self.games.keep_history()
+        if self.lineups:
+            game_at(self.games.rows, EVERY_ROW).lineup = as_field(len(lineups) + renumbered)
+        self.lineups, self._codes, self._asked, self._layouts = everyone, codes, asked, layouts
+        self._memories = memories
+        self.names = np.array([lineup.name for lineup in everyone], object)
+
+    @property
+    def _asks_rule_bots(self) -> bool:
+        return self._watcher is not None
+
+    def _layout_for(self, agent: Agent) -> Layout:
+        parts = wanted_layout(agent, self.games.rules)
+        if parts.has_scores and not self.has_scores:
+            raise ValueError(
+                f"{agent_name(agent)} takes the kind of observation {parts.kind!r}, but a single"
+                " game gives only 'observation' and 'information_state'. It can play the match."
+            )
+        return parts
+
+    def seen_by(self, viewer: int, parts: Layout, games: Engine, indices: Array | slice) -> Array:
+        """`Engine.view_of`, for an engine of the games that have these indices here."""
+        return games.view_of(viewer, parts)
 
     def __len__(self) -> int:
         return self.games.num_games
 
-    def _blank(self, agent: Any, games: int) -> Array:
-        """[games, players, …]: an agent's memory of games that have just been dealt."""
-        players = self.games.rules.players
-        with exit_is_an_error(agent_name(agent)):
-            state = np.array(agent.initial_state(games * players))
-        if state.shape[:1] != (games * players,):
-            raise ValueError(
-                f"{agent_name(agent)}.initial_state(n) must return an array with n rows."
-            )
-        return state.reshape(games, players, *state.shape[1:])
+    def _blank(self, agent: Agent, games: int) -> Array:
+        return blank_memory(agent, games, self.games.rules.players)
 
     def reset(
         self,
@@ -161,9 +173,9 @@ class Seating:
         self._advance(np.where(selected, turns.DEALT, turns.SKIP))
 
     def _forget(self, selected: Array) -> None:
-        for guest, memory in self._memories.items():
+        for which, memory in self._memories.items():
             if dealt := np.count_nonzero(selected):
-                memory[selected] = self._blank(self._guests[guest], int(dealt))
+                memory[selected] = self._blank(self._asked[which], int(dealt))
 
     def step(self, actions: ArrayLike, forfeit: bool = False) -> None:
         """Make the caller's move in each game, and let the agents answer.
@@ -174,8 +186,8 @@ class Seating:
 
     def play(self, moves: Array) -> None:
         """`step` for checked moves, among which `turns.DEAL` resets a game instead."""
-        if not self._guests:
-            self.games.run(turns.advance, self.table, moves, self.next_up, self.rewards)
+        if not self._asked:
+            self.games.run(turns.advance, self._codes, moves, self.next_up, self.rewards)
             return
         with self.all_or_nothing():
             if self._memories:
@@ -184,36 +196,45 @@ class Seating:
 
     def _advance(self, moves: Array) -> None:
         games = self.games
-        while waiting := games.run(turns.advance, self.table, moves, self.next_up, self.rewards):
-            if waiting == games.num_games and len(self._guests) == 1:
+        while True:
+            waiting = games.run(turns.advance, self._codes, moves, self.next_up, self.rewards)
+            if self._watcher:
+                self._watcher()
+            if not waiting:
+                return
+            if waiting == games.num_games and len(self._asked) == 1:
                 moves = self._ask(0, np.arange(waiting))
                 continue
             moves = np.full(len(self), turns.SKIP)
-            for guest in range(len(self._guests)):
-                (indices,) = (self.next_up == turns.FIRST_GUEST + guest).nonzero()
+            for which in range(len(self._asked)):
+                (indices,) = (self.next_up == turns.FIRST_ASKED + which).nonzero()
                 if len(indices):
-                    moves[indices] = self._ask(guest, indices)
+                    moves[indices] = self._ask(which, indices)
 
-    def _ask(self, guest: int, indices: Array) -> Array:
-        agent: Any = self._guests[guest]
+    def _ask(self, which: int, indices: Array) -> Array:
+        """One agent's checked moves in these games."""
+        agent: Any = self._asked[which]
         games = self.games if len(indices) == self.games.num_games else self.games.take(indices)
+        if isinstance(agent, RuleBot):
+            return agent.choose(games)
         if self._rng is None:
             # A generator shows its seed, and a deal's key would give away every card.
             first = game_at(self.games.rows, 0)
             digest = hashlib.sha256(str(first.key ^ first.choice_key).encode()).digest()
             self._rng = np.random.default_rng(int.from_bytes(digest))
-        arguments = games.observe(), games.masks(), self._rng
+        seen = self.seen_by(MOVER, self._layouts[which], games, indices), games.masks()
         actions, limit = None, thread_limit.set(games.threads)
         mode = None if games.jit else may_compile.set(False)
         try:
-            if (memory := self._memories.get(guest)) is None:
+            if (memory := self._memories.get(which)) is None:
                 # Our own `act` would only check these arrays, and then choose a legal move.
                 if getattr(agent.act, "__func__", None) is NetworkAgent.act and not agent.sample:
-                    return NetworkAgent.best(agent, *arguments[:2])
-                actions = agent.act(*arguments)
-            else:
-                slots = indices, games.seat
-                actions, memory[slots] = agent.act(*arguments, memory[slots])
+                    return NetworkAgent.best(agent, *seen)
+                actions = agent.act(*seen, self._rng)
+                return games.checked_moves(actions)
+            slots = indices, games.seat
+            actions, new_rows = agent.act(*seen, self._rng, old_rows := memory[slots])
+            memory[slots] = as_stored(new_rows, old_rows)
             return games.checked_moves(actions)
         except (Exception, SystemExit) as error:
             name = agent_name(agent)
@@ -225,7 +246,7 @@ class Seating:
             reason = f"{type(error).__name__}: {error}"
             if isinstance(error, SystemExit):
                 reason = f"It {describe_exit(error)}"
-            position = self._failing_game(guest, games, indices)
+            position = self._failing_game(which, games, indices)
             summary = f"{name} failed in {games.rules.game}."
             raise AgentError(f"{summary} {reason}", position, summary) from error
         finally:
@@ -233,11 +254,11 @@ class Seating:
             if mode:
                 may_compile.reset(mode)
 
-    def _failing_game(self, guest: int, games: Engine, indices: Array) -> Engine:
-        """A game at which the guest raises when asked alone, or else the batch's first."""
-        agent: Any = self._guests[guest]
-        observations, masks, seats = games.observe(), games.masks(), games.seat
-        memory = self._memories.get(guest)
+    def _failing_game(self, which: int, games: Engine, indices: Array) -> Engine:
+        """A game at which the agent raises when asked alone, or else the batch's first."""
+        agent: Any = self._asked[which]
+        observations = self.seen_by(MOVER, self._layouts[which], games, indices)
+        masks, seats, memory = games.masks(), games.seat, self._memories.get(which)
         for at in range(games.num_games):
             one = slice(at, at + 1)
             remembered = () if memory is None else (memory[indices[one], seats[one]],)
@@ -248,8 +269,8 @@ class Seating:
         return games.take([0])
 
     def all_or_nothing(self) -> AbstractContextManager[None]:
-        """Put everything back as it was if the block raises, as only a guest can make it do."""
-        return _UndoOnError(self) if self._guests else _NOTHING_TO_UNDO
+        """Put everything back as it was if the block raises, as only an asked agent makes it."""
+        return _UndoOnError(self) if self._asked else _NOTHING_TO_UNDO
 
     def _snapshot(self) -> dict[str, Any]:
         """The attributes that a step may replace, as they are to be put back."""

@@ -10,8 +10,8 @@ from sevens_env.engine.rules.scoring import forfeit, reward
 from sevens_env.engine.rules.step import step
 from sevens_env.engine.state import Flags, Game, flags_at, game_at
 
-# Who moves next: nobody, the caller, a rule bot (by its code), or another agent.
-NOBODY, CALLER, FIRST_GUEST = -1, 0, HARD + 1
+# Who moves next: nobody, the caller, a rule bot (by its code), or an agent that is asked.
+NOBODY, CALLER, FIRST_ASKED = -1, 0, HARD + 1
 # In place of a move: the game is to be left alone, has just been dealt, or is to be dealt now.
 SKIP, DEALT, DEAL = -3, -4, -5
 ANY_SEAT = -1
@@ -47,7 +47,7 @@ def play_on(rules: Flags, game: Game, lineups: Array, move: int) -> None:
         if some(move >= 0):
             step(rules, only(game, move >= 0), only(move, move >= 0))
         bot = controller(rules, game, lineups)
-        is_rule_bot = (bot > CALLER) & (bot < FIRST_GUEST)
+        is_rule_bot = (bot > CALLER) & (bot < FIRST_ASKED)
         if not some(is_rule_bot):
             return
         game = only(game, is_rule_bot)
@@ -65,8 +65,8 @@ def advance(
     next_up: Array,
     rewards: Array,
 ) -> int:
-    """Play on from vetted moves. Write who is next and the learner's reward; count the guests."""
-    rules, guests = flags_at(flags, 0), 0
+    """Play on from checked moves. Write who is next and the learner's reward; count the asked."""
+    rules, asked = flags_at(flags, 0), 0
     for i in each(start, stop):
         game, move = game_at(rows, i), moves[i]
         wanted = move != SKIP
@@ -80,7 +80,7 @@ def advance(
             play_on(rules, only(game, wanted), lineups, only(move, wanted))
             who = controller(rules, game, lineups)
             next_up[i] = who
-            guests += total(who >= FIRST_GUEST)
+            asked += total(who >= FIRST_ASKED)
             over = who == NOBODY
             rewards[i] = where(over, reward(rules, game, game.learner), 0.0) if some(over) else 0.0
-    return guests
+    return asked

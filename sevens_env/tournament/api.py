@@ -19,8 +19,8 @@ from sevens_env.bots.loading import AgentSpec
 from sevens_env.bots.network import NetworkAgent
 from sevens_env.bots.perfect import PerfectAgent
 from sevens_env.bots.rule_bots import RuleBot
-from sevens_env.engine import match
 from sevens_env.engine.limits import checked_count, checked_threads
+from sevens_env.engine.rules import match
 from sevens_env.play.search import SearchAgent
 from sevens_env.rules import Rules
 from sevens_env.tournament.duplicate import CHUNK, MAX_DEALS, MAX_SEED, spans

@@ -1,5 +1,6 @@
 """Duplicate play: a fixed list of deals, each played from every seat."""
 
+import copy
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 
@@ -9,7 +10,9 @@ from sevens_env.bots.agent import Agent
 from sevens_env.bots.loading import AgentSpec, load_agent
 from sevens_env.engine.batch import Engine
 from sevens_env.engine.limits import checked_count
-from sevens_env.play.seating import Lineup, Seating
+from sevens_env.play.episodes import Episodes
+from sevens_env.play.lineups import Lineup
+from sevens_env.play.matches import Matches
 from sevens_env.rules import Rules, as_rules
 from sevens_env.tournament.intervals import Estimate, estimate, reward_limits
 
@@ -48,15 +51,19 @@ def dealt(
     return games.take(np.arange(skipped, len(games))) if skipped else games
 
 
-def from_every_seat(games: Engine, agents: Sequence[Agent]) -> Iterator[Seating]:
+def from_every_seat(
+    games: Engine, agents: Sequence[Agent], rounds: int | None = None
+) -> Iterator[Episodes]:
     """Play copies of the games to the end, with ``agents[0]`` in seat 0, then in seat 1, and so on.
 
-    There is an agent for each seat, and they keep their order around the table.
+    There is an agent for each seat, and they keep their order around the table. With `rounds`,
+    each game is the first round of a match, which then waits for `Episodes.next_round`.
     """
     for first in range(games.rules.players):
-        seating = Seating(games.take(np.arange(len(games))), [Lineup(agents, first)])
-        seating.take_seats()
-        yield seating
+        seated = copy.copy(games), [Lineup(agents, first)]
+        played = Matches(*seated, rounds=rounds, pause=True) if rounds else Episodes(*seated)
+        played.take_seats()
+        yield played
 
 
 def mean_reward(

@@ -1,23 +1,11 @@
 """What a tournament found. A figure that does not apply to the game or the mode is ``None``."""
 
 import json
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import dataclass, field, fields
 from typing import Any
 
+from sevens_env.analysis.mistakes import Mistake
 from sevens_env.backend import Array
-
-
-@dataclass(frozen=True)
-class Blunder:
-    """One of an agent's worst mistakes."""
-
-    position: str
-    """As ``sevens solve`` takes it."""
-    verdict: str
-    deal: int
-    move: int
-    action: int
-    best: list[int]
 
 
 @dataclass(frozen=True)
@@ -41,7 +29,7 @@ class Standing:
     """The share of its games."""
     mistakes: float | None
     """The share of its moves that threw away a result."""
-    worst: list[Blunder]
+    worst: list[Mistake]
     seconds_per_move: float | None
     candidate: str
     source: str | None
@@ -103,7 +91,7 @@ class Figures:
     def to_json(self) -> str:
         """What ``sevens arena --json`` prints."""
         shown = {f.name: getattr(self, f.name) for f in fields(self) if f.name != "samples"}
-        return json.dumps(shown, default=asdict, indent=2, allow_nan=False)
+        return json.dumps(shown, default=_plain, indent=2, allow_nan=False)
 
     @property
     def title(self) -> str:
@@ -112,3 +100,7 @@ class Figures:
         unit = "matches" if "rounds" in self.rules else "deals"
         played = f"{self.deals:,} {unit} from every seat, seed {self.seed}"
         return f"{self.rules['game']} ({options}): {played}"
+
+
+def _plain(entry: Any) -> dict[str, Any]:
+    return entry.to_dict() if isinstance(entry, Mistake) else vars(entry)

@@ -7,17 +7,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sevens_env.analysis.mistakes import Mistake
 from sevens_env.analysis.records.writer import game_records, record_line
 from sevens_env.backend import Array
 from sevens_env.bots.agent import Agent, AgentError
 from sevens_env.bots.rule_bots import RuleBot
-from sevens_env.engine import match
 from sevens_env.engine.batch import Engine
+from sevens_env.engine.observation.layout import PLAIN
 from sevens_env.envs.rendering import render_text
+from sevens_env.play.episodes import Episodes
+from sevens_env.play.review import Review, review
 from sevens_env.rules import Rules
 from sevens_env.tournament.duplicate import dealt, from_every_seat
 from sevens_env.tournament.entrants import Entrant
-from sevens_env.tournament.review import Review, review
 
 WORST_KEPT = 5
 _DEALS_TO_TIME = 1024
@@ -29,15 +31,6 @@ class Meeting(NamedTuple):
     table: tuple[int, ...]
     scored: int
     """How many of them, from the first, the meeting is a result for."""
-
-
-class Slip(NamedTuple):
-    """A mistake, as the way to reach it. The gravest sorts first."""
-
-    minus_gravity: int
-    deal: int
-    actions: tuple[int, ...]
-    """From the deal on. The last is the mistake."""
 
 
 @dataclass
@@ -52,13 +45,16 @@ class Tally:
     mistakes: int = 0
     timed_moves: int = 0
     seconds: float = 0.0
-    slips: list[Slip] = field(default_factory=list)
+    worst: list[Mistake] = field(default_factory=list)
 
     def __add__(self, other: "Tally") -> "Tally":
         total = Tally(**{name: own + vars(other)[name] for name, own in vars(self).items()})
         # One from each deal, since several meetings can reach the same position in it.
-        gravest = {slip.deal: slip for slip in sorted(total.slips, reverse=True)}
-        total.slips = sorted(gravest.values())[:WORST_KEPT]
+        ranked = sorted(total.worst, key=lambda slip: (-slip.gravity, slip.deal, slip.move))
+        gravest: dict[int | None, Mistake] = {}
+        for mistake in ranked:
+            gravest.setdefault(mistake.deal, mistake)
+        total.worst = list(gravest.values())[:WORST_KEPT]
         return total
 
 
@@ -77,6 +73,7 @@ class Timed:
     def __init__(self, name: str, agent: Agent) -> None:
         self.name, self.agent = name, agent
         self.initial_state = getattr(agent, "initial_state", None)
+        self.observation = getattr(agent, "observation", PLAIN)
         self.calls: list[tuple[int, float]] = []
 
     def act(self, observations: Array, *arguments: Any) -> Any:
@@ -124,58 +121,43 @@ class Referee:
         seated = {index: self._seated(self.entrants[index]) for index in meeting.table}
         agents = [seated[index] for index in meeting.table]
         tallies = [Tally(np.zeros(players, np.int64)) for _ in range(meeting.scored)]
-        # By rotation, deal and seat.
-        places, points = np.zeros((2, players, len(span), players), np.int64)
-        rewards = np.zeros(places.shape)
+        samples = np.zeros((meeting.scored, len(span)))
         lines = []
-
         games = dealt(self.rules, span, self.seed, history=True)
-        for played in range(self.rounds or 1):
-            if played:
-                games.reset()
-            for first, seating in enumerate(from_every_seat(games, agents)):
-                finished, reviewed = seating.games, review(games, seating.games)
-                places[first], rewards[first] = finished.places, finished.rewards
-                if self.rounds:
-                    points[first] += match.round_points(places[first])
-                for chair, tally in enumerate(tallies):
-                    _count(tally, finished, reviewed, (first + chair) % players, span)
+        for first, played in enumerate(from_every_seat(games, agents, self.rounds)):
+            seats = [(first + chair) % players for chair in range(meeting.scored)]
+            while True:
+                reviewed = review(played.games)
+                for tally, seat in zip(tallies, seats, strict=True):
+                    _count(tally, played.games, reviewed, seat, span)
                 if self.record:
-                    lines.append(self._lines(finished, meeting, span, first, played))
-        if self.rounds:
-            places, rewards = match.match_places(points), match.match_rewards(self.rules, points)
+                    lines.append(self._lines(played, meeting, span, first))
+                if not played.next_round():
+                    break
+            samples += played.final_rewards().T[seats]
+            for tally, places in zip(tallies, played.final_places().T[seats], strict=True):
+                tally.places += np.bincount(places - 1, minlength=players)
 
-        samples, rotations = np.zeros((meeting.scored, len(span))), np.arange(players)
-        for chair, tally in enumerate(tallies):
-            own = rotations, slice(None), (rotations + chair) % players
-            # Rounded, so that thirds which cancel give exactly 0.
-            samples[chair] = rewards[own].mean(axis=0).round(14) + 0.0
-            tally.places += np.bincount(places[own].ravel() - 1, minlength=players)
-            if isinstance(timed := agents[chair], Timed):
-                tally.timed_moves, tally.seconds = timed.total()
+        for tally, agent in zip(tallies, agents, strict=False):
+            if isinstance(agent, Timed):
+                tally.timed_moves, tally.seconds = agent.total()
+        # Rounded, so that thirds which cancel give exactly 0.
+        samples = (samples / players).round(14) + 0.0
         # A deal's rotations lie together in the file, and a match's rounds within them.
-        in_order = [part for first in range(players) for part in lines[first::players]]
-        return Outcome(samples, tallies, b"".join(map(b"".join, zip(*in_order, strict=True))))
+        return Outcome(samples, tallies, b"".join(map(b"".join, zip(*lines, strict=True))))
 
     def _seated(self, entrant: Entrant) -> Any:
         fused = isinstance(entrant.agent, RuleBot)
         return entrant.agent if fused else Timed(entrant.name, entrant.agent)
 
-    def _lines(
-        self, finished: Engine, meeting: Meeting, span: range, first: int, played: int
-    ) -> list[bytes]:
+    def _lines(self, played: Episodes, meeting: Meeting, span: range, first: int) -> list[bytes]:
         seats = range(self.rules.players)
         names = [self.entrants[meeting.table[seat - first]].name for seat in seats]
-        matches = None
-        if self.rounds:
+        if matches := played.rounds_of(np.arange(len(span))):
             table = ".".join(map(str, meeting.table))
-            points = match.round_points(finished.places).tolist()
-            shared = {"round": played + 1, "rounds": self.rounds}
-            matches = [
-                {"id": f"arena-{self.seed}-{table}-{deal}-{first}", "points": earned} | shared
-                for deal, earned in zip(span, points, strict=True)
-            ]
-        return list(map(record_line, game_records(finished, names, None, matches)))
+            for deal, of_match in zip(span, matches, strict=True):
+                of_match["id"] = f"arena-{self.seed}-{table}-{deal}-{first}"
+        return list(map(record_line, game_records(played.games, names, None, matches)))
 
 
 def _count(tally: Tally, finished: Engine, reviewed: Review, seat: int, span: range) -> None:
@@ -185,8 +167,4 @@ def _count(tally: Tally, finished: Engine, reviewed: Review, seat: int, span: ra
     tally.mistakes += int(reviewed.mistakes[:, seat].sum())
     if (allowed := finished.rules.passes) is not None:
         tally.eliminations += int((finished.per_seat("passes")[:, seat] > allowed).sum())
-    gravity = reviewed.gravity[:, seat]
-    (erred,) = gravity.nonzero()
-    for index in erred[np.argsort(-gravity[erred], kind="stable")[:WORST_KEPT]].tolist():
-        actions = finished.history(index)[: reviewed.gravest_move[index, seat] + 1]
-        tally.slips.append(Slip(-int(gravity[index]), span[index], tuple(actions)))
+    tally.worst += reviewed.worst_mistakes(seat, span, WORST_KEPT)

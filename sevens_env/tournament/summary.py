@@ -9,19 +9,17 @@ from typing import Any
 import numpy as np
 
 from sevens_env import __version__
-from sevens_env.analysis.mistakes import Mistake, judge
 from sevens_env.analysis.solver import solvable
-from sevens_env.analysis.typed_positions import format_position
 from sevens_env.backend import Array
 from sevens_env.bots.rule_bots import RuleBot
-from sevens_env.engine.match import MATCH
 from sevens_env.engine.observation.schema import OBSERVATION_VERSION
+from sevens_env.engine.rules.match import MATCH
 from sevens_env.rules import Rules
-from sevens_env.tournament.duplicate import DEALS_VERSION, dealt
+from sevens_env.tournament.duplicate import DEALS_VERSION
 from sevens_env.tournament.entrants import Entrant
-from sevens_env.tournament.figures import Blunder, Comparison, Pairing, Standing
+from sevens_env.tournament.figures import Comparison, Pairing, Standing
 from sevens_env.tournament.intervals import Estimate, across_seeds, estimate, reward_limits
-from sevens_env.tournament.meetings import Referee, Slip, Tally, time_rule_bot
+from sevens_env.tournament.meetings import Referee, Tally, time_rule_bot
 from sevens_env.tournament.ratings import fit_ratings
 from sevens_env.tournament.results import Results
 
@@ -90,24 +88,12 @@ def _standing(
         voluntary_passes=tally.voluntary_passes / moves,
         eliminations=None if rules.passes is None else tally.eliminations / tally.games,
         mistakes=tally.mistakes / moves if solvable(rules) else None,
-        worst=[_blunder(referee, slip) for slip in tally.slips],
+        worst=tally.worst,
         seconds_per_move=seconds / timed_moves if timed_moves else None,
         candidate=entrant.candidate,
         source=entrant.source,
         sha256=entrant.sha256,
     )
-
-
-def _blunder(referee: Referee, slip: Slip) -> Blunder:
-    game = dealt(referee.rules, range(slip.deal, slip.deal + 1), referee.seed)
-    *earlier, action = slip.actions
-    for move in earlier:
-        game.step([move])
-    before, after, keeps = (values[0] for values in judge(game, [action]))
-    best = np.flatnonzero(keeps).tolist()
-    mistake = Mistake(len(earlier), int(game.seat[0]), action, int(before), int(after), best)
-    verdict = mistake.describe(referee.rules)
-    return Blunder(format_position(game, 0), verdict, slip.deal, mistake.move, action, best)
 
 
 def _comparisons(

@@ -11,7 +11,6 @@ from rich.table import Table
 
 from sevens_env.bots.loading import load_agent
 from sevens_env.bots.rule_bots import RULE_BOTS
-from sevens_env.bots.shipped import changed_options
 from sevens_env.rules import Rules
 from sevens_env.support import atomic_path, printable
 from sevens_env.tournament.duplicate import mean_reward
@@ -76,6 +75,6 @@ def show_results(bot: Path, rules: Rules, deals: int, seed: int) -> None:
 
 def show_loading_line(bot: Path, rules: Rules) -> None:
     """Print the call of ``gym.make`` that seats this bot."""
-    options = "".join(f", {name}={value!r}" for name, value in changed_options(rules).items())
+    options = "".join(f", {name}={value!r}" for name, value in rules.changed_options.items())
     print("Load it as an opponent:")
     print(f'  gym.make("sevens_env:{rules.preset.env_id}"{options}, opponent={str(bot)!r})')

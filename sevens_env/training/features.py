@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from sevens_env.backend import Array
 from sevens_env.cards import NUM_CARDS
-from sevens_env.engine.observation.schema import Layout, layout
+from sevens_env.engine.observation.layout import Layout, layout
 from sevens_env.rules import Rules
 from sevens_env.training.patterns import DISCARDED, MINE, ON_TABLE, patterns
 
@@ -110,7 +110,7 @@ def _numbers(rules: Rules) -> Iterator[Array]:
     """Sums of the observation's counts, to be clipped at -1 and 1."""
     cells = _units(layout(rules), layout(rules).size, 1)
     one, sizes = cells["1"], cells["hand_size"]
-    dealt = rules.preset.hand_size or NUM_CARDS / rules.players
+    dealt = rules.hand_size or NUM_CARDS / rules.players
 
     def ramp(counts: Array, low: float, high: float) -> Array:
         return np.asarray((2 * counts - (low + high) * one) / (high - low))
@@ -119,7 +119,7 @@ def _numbers(rules: Rules) -> Iterator[Array]:
         yield from ramp(sizes, low, high)
     for reach in (1, 4, 12):
         yield from ramp(sizes[1:] - sizes[0], -reach, reach)
-    if rules.preset.hand_size:
+    if rules.hand_size:
         for reach in (1, 3, 9):
             yield from ramp(cells["played"][1:] - cells["played"][0], -reach, reach)
         for low, high in ((0, 32), (0, 8), (0, 2)):

@@ -9,7 +9,8 @@ from sevens_env.backend import Array
 from sevens_env.bots.agent import Agent
 from sevens_env.bots.network import NetworkAgent
 from sevens_env.engine.batch import Engine
-from sevens_env.play.seating import Lineup, Seating
+from sevens_env.play.lineups import Lineup
+from sevens_env.play.seating import Seating
 from sevens_env.rules import Rules
 from sevens_env.training.networks import Actor
 from sevens_env.training.recipe import Recipe

@@ -4,13 +4,12 @@ import math
 from itertools import pairwise
 from typing import Any, cast
 
-import numba
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from sevens_env.backend import Array
+from sevens_env.backend import Array, compiled
 from sevens_env.cards import NUM_CARDS, SEVENS, SPECIAL, cards_in
 from sevens_env.engine.rules.board import ARM_OF
 from sevens_env.rules import Rules
@@ -150,7 +149,7 @@ class _SummedRows(torch.autograd.Function):
         return sums, None
 
 
-@numba.njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
+@compiled
 def _add_rows(sums: Array, rows: Array, gradient: Array) -> None:
     for bag in range(rows.shape[0]):
         for member in range(rows.shape[1]):

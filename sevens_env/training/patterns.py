@@ -39,7 +39,7 @@ class Patterns(NamedTuple):
 def patterns(rules: Rules) -> Patterns:
     """Every pattern that an arm can show under these rules."""
     arms = ARMS
-    if not rules.preset.opening_table:
+    if not rules.preset.sevens_start_down:
         arms = np.column_stack([np.repeat(cards_in(SEVENS), 2), ARMS])
     length, base = arms.shape[1], DISCARDED + rules.preset.discards
     ways = 2 if rules.ranking in (Ranking.PIPS_LEFT, Ranking.PIPS_DISCARDED) else 1

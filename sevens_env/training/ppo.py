@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from sevens_env.backend import Array
 from sevens_env.engine.batch import Engine
-from sevens_env.engine.observation.schema import layout
+from sevens_env.engine.observation.layout import layout
 from sevens_env.rules import Rules
 from sevens_env.training.features import Seen, constant
 from sevens_env.training.league import League

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sevens_env.engine.bitsets import pips
-from sevens_env.engine.match import match_places, round_points
+from sevens_env.engine.rules.match import match_places
 from sevens_env.presets import Ranking
 from sevens_env.support import ordinal
 from sevens_env.web.narration import YOU, standing
@@ -48,8 +48,7 @@ def ending(table: Sitting) -> Ending:
         places, notes = match_places(table.totals).tolist(), [f"{n} points" for n in table.totals]
     elif table.rounds:
         what = f" round {table.round}"
-        points = round_points(places, table.bonuses)
-        notes = [f"{note}, +{earned}" for note, earned in zip(notes, points, strict=True)]
+        notes = [f"{note}, +{earned}" for note, earned in zip(notes, table.points, strict=True)]
 
     if places[YOU] > 1:
         outcome = "lost"

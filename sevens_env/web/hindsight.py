@@ -1,7 +1,5 @@
 """Looking back on a game. Both ways tell of hidden cards, so they wait until it is over."""
 
-import secrets
-
 from sevens_env.analysis.mistakes import find_mistakes
 from sevens_env.analysis.records.format import GameRecord
 from sevens_env.analysis.records.writer import game_records, record_line
@@ -14,12 +12,7 @@ def _records(table: Sitting) -> list[GameRecord]:
         raise NotNowError("This would show hidden cards, so it must wait until the game is over.")
     seats = range(table.rules.players)
     agents = ["you" if seat == table.seat else table.opponent_name for seat in seats]
-    match = {"id": secrets.token_hex(8), "rounds": table.rounds}
-    records = []
-    for number, (games, points) in enumerate(table.finished, 1):
-        place_in_match = match | {"round": number, "points": points} if table.rounds else None
-        records += game_records(games, agents, matches=[place_in_match])
-    return records
+    return [game_records(games, agents, matches=[place])[0] for games, place in table.finished]
 
 
 def record(table: Sitting) -> bytes:

@@ -8,7 +8,7 @@ import numpy as np
 from sevens_env.analysis.solver import solvable
 from sevens_env.analysis.views import View
 from sevens_env.cards import card
-from sevens_env.engine.match import FULL_BONUS, time_bonus
+from sevens_env.engine.rules.match import FULL_BONUS, time_bonus
 from sevens_env.presets import PRESETS
 from sevens_env.support import ordinal
 from sevens_env.web.endings import ending
@@ -124,7 +124,7 @@ def _scene(table: Sitting, frames: Sequence[Frame]) -> Json:
         "hand": list(view.hand),
         "discards": list(view.discards),
         "seats": seats,
-        "stock": view.stock_size if rules.preset.hand_size else None,
+        "stock": view.stock_size if rules.hand_size else None,
         "passing": not rules.preset.discards,
         "passes": rules.passes,
         "pass_run": view.pass_run,

@@ -10,7 +10,7 @@ from sevens_env.bots.files import load_bot_file
 from sevens_env.bots.loading import BUILT_IN_VERSION, load_agent
 from sevens_env.bots.network import NetworkAgent
 from sevens_env.engine.limits import checked_count
-from sevens_env.engine.match import MATCH, MOST_ROUNDS, ROUND_GAME, ROUNDS
+from sevens_env.engine.rules.match import MATCH, MOST_ROUNDS, ROUND_GAME, ROUNDS
 from sevens_env.rules import Rules, as_rules
 from sevens_env.support import printable
 from sevens_env.web.rulebook import MENU

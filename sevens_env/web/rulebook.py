@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from sevens_env.cards import card_name
-from sevens_env.engine.match import FULL_BONUS, MATCH, POINTS_PER_PLACE
+from sevens_env.engine.rules.match import FULL_BONUS, MATCH, POINTS_PER_PLACE
 from sevens_env.presets import PRESETS
 from sevens_env.rules import Rules
 
@@ -51,7 +51,7 @@ def pass_run_limit(rules: Rules) -> int:
 def how_to_play(rules: Rules, rounds: int | None = None) -> list[str]:
     """The rules of a game, or of a match of `rounds` rounds of it, with their options."""
     preset = rules.preset
-    start = "The 7s start on the table." if preset.opening_table else "A 7 opens its suit."
+    start = "The 7s start on the table." if preset.sevens_start_down else "A 7 opens its suit."
     lines = [f"{start} Each suit grows from its 7, down to the ace and up to the king."]
     if preset.idle_rounds:
         lines += _bieqi(rules)
@@ -83,7 +83,7 @@ def how_to_play(rules: Rules, rounds: int | None = None) -> list[str]:
 
 def _bieqi(rules: Rules) -> list[str]:
     lines = ["Play one card or pass. You may pass as often as you like, even when you could play."]
-    if size := rules.preset.hand_size:
+    if size := rules.hand_size:
         lines.append(
             f"This is a modern variant, not the traditional game: you hold {size} cards, and draw"
             " one after each play while the stock lasts."

@@ -1,18 +1,20 @@
 """`Sitting`: one person's game, or match, against an agent in every other seat."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from sevens_env.actions import action_name
 from sevens_env.analysis.views import View, decode
 from sevens_env.backend import Array
-from sevens_env.bots.agent import agent_name
-from sevens_env.cards import PASS
+from sevens_env.bots.agent import agent_name, wanted_layout
 from sevens_env.engine.batch import Engine
-from sevens_env.engine.match import round_points, time_bonus
-from sevens_env.play.seating import Lineup, Seating
-from sevens_env.web.narration import YOU, NarratedMove, Narrator
+from sevens_env.engine.rules.match import time_bonus
+from sevens_env.play.episodes import Episodes
+from sevens_env.play.lineups import Lineup
+from sevens_env.play.matches import Matches, Seconds
+from sevens_env.web.narration import NarratedMove, Narrator
 from sevens_env.web.roster import Choice, Roster
 from sevens_env.web.rulebook import BOT_SECONDS
 
@@ -45,9 +47,9 @@ class Sitting:
         seat_numbers: bool = False,
     ) -> None:
         self.choice, self.rules, self.rounds = choice, roster.rules(choice), roster.rounds(choice)
-        self._opponent, self.adviser = roster.agent(choice), roster.adviser(choice)
-        self.opponent_name = agent_name(self._opponent)
-        players, self._seed = self.rules.players, seed
+        opponent, self.adviser = roster.agent(choice), roster.adviser(choice)
+        self.opponent_name = agent_name(opponent)
+        players = self.rules.players
         self.seat = int(np.random.default_rng(seed).integers(players))
         bots = [
             f"Seat {(self.seat + distance) % players}" if seat_numbers else f"Bot {distance}"
@@ -56,42 +58,50 @@ class Sitting:
         self.narrator = Narrator(["You", *(bots if players > 2 else ["The computer"])])
         self.version = 0
         """Counts the changes, so that a move meant for an earlier turn can be refused."""
-        self.finished: list[tuple[Engine, list[int]]] = []
-        """The rounds that are over, each with its points in the order of the engine's seats."""
-        self.totals: Array = np.zeros(players, np.int64)
-        self._deal()
-
-    def _deal(self) -> None:
-        games = Engine(self.rules, seed=self._seed.spawn(1)[0], history=True)
-        dealt = games.take([0])
-        bots = [self._opponent] * (self.rules.players - 1)
-        seating = Seating(games, [Lineup([None, *bots], first=self.seat)])
-        seating.take_seats()
-        self._seating, self.games, self._told_up_to = seating, games, dealt
-        self.round = len(self.finished) + 1
-        self.view = decode(dealt.observe(self.seat)[0], self.rules)
-        self.bonuses: Array = np.zeros(self.rules.players, np.int64)
+        self.finished: list[tuple[Engine, dict[str, Any] | None]] = []
+        """The rounds that are over, each with its place in the match, as a record has it."""
         self.frames: list[Frame] = []
         """This round's moves."""
-        self._catch_up(own_bonus=0)
+        self._watched: list[tuple[View, Array]] = []
+        self.games = Engine(self.rules, seed=seed.spawn(1)[0], history=True)
+        seated = self.games, [Lineup([None, *[opponent] * (players - 1)], first=self.seat)]
+        self._match, watcher = None, self._watch
+        if self.rounds:
+            stated = Seconds(0.0, BOT_SECONDS)
+            self._match = Matches(
+                *seated, rounds=self.rounds, stated=stated, pause=True, watcher=watcher
+            )
+        self._episodes = self._match or Episodes(*seated, watcher=watcher)
+        self._change(self._episodes.take_seats, new_round=True)
 
-    def _catch_up(self, own_bonus: int) -> None:
-        """The agents answer in one go, so go through the new moves again to tell them singly."""
+    def _scores(self, column: str) -> Array:
+        """A column of the match's sheet, from the player's seat on."""
+        if self._match is None:
+            return np.zeros(self.rules.players, np.int64)
+        return np.asarray(np.roll(self._match.sheet[column][0], -self.seat))
+
+    def _watch(self) -> None:
+        view = decode(self.games.observe(self.seat)[0], self.rules)
+        self._watched.append((view, self._scores("bonuses")))
+
+    def _change(self, play: Callable[[], object], new_round: bool = False) -> None:
+        """Let the games move, and then tell each move that was made."""
+        self._watched, totals = [], self._scores("totals")
+        play()
+        if new_round:
+            self.round, self.frames = len(self.finished) + 1, []
+            self.view, self.bonuses = self._watched.pop(0)
         self.seen_before = len(self.frames)
         """How many of the frames came before the latest change."""
-        bot_bonus = time_bonus(BOT_SECONDS)
-        for action in self.games.history()[self.seen_before :]:
-            self._told_up_to.step([action])
-            after = decode(self._told_up_to.observe(self.seat)[0], self.rules)
-            narrated, self.view = self.narrator.move(self.view, after), after
-            if action != PASS:
-                self.bonuses[narrated.mover] += own_bonus if narrated.mover == YOU else bot_bonus
-            if after.done:
-                points = round_points(after.places, self.bonuses)
-                self.totals += points
-                self.finished.append((self.games, np.roll(points, self.seat).tolist()))
-            scores = tuple(self.bonuses.tolist()), tuple(self.totals.tolist())
-            self.frames.append(Frame(narrated, after, *scores))
+        self.totals, self.points = self._scores("totals"), self._scores("points")
+        for view, bonuses in self._watched:
+            self.bonuses = bonuses
+            narrated, self.view = self.narrator.move(self.view, view), view
+            scores = self.bonuses.tolist(), (self.totals if view.done else totals).tolist()
+            self.frames.append(Frame(narrated, view, *map(tuple, scores)))
+        if self.view.done:
+            of_match = self._match.rounds_of(np.arange(1))[0] if self._match else None
+            self.finished.append((self.games.take([0]), of_match))
         self.version += 1
 
     @property
@@ -106,15 +116,16 @@ class Sitting:
             legal = ", ".join(action_name(choice, self.rules) for choice in self.view.legal)
             wanted = action_name(action, self.rules)
             raise ValueError(f"Not a legal move now: {wanted}. You may choose from: {legal}.")
-        bonus = int(time_bonus(seconds))
-        self._seating.step([action])
-        self._catch_up(bonus)
+        time_bonus(seconds)  # which refuses a time that cannot be
+        if self._match:
+            self._match.stated = Seconds(seconds, BOT_SECONDS)
+        self._change(lambda: self._episodes.step([action]))
 
     def next_round(self) -> None:
         """Deal the match's next round."""
         if self.over or not self.view.done:
             raise NotNowError("A round can be dealt only between two rounds of a match.")
-        self._deal()
+        self._change(self._episodes.next_round, new_round=True)
 
     def require_turn(self) -> None:
         """Raise unless the player is to move."""
@@ -126,5 +137,8 @@ class Sitting:
         self.require_turn()
         if self.adviser is None:
             raise NotNowError(f"There is no trained bot for {self.rules}.")
-        chances = self.adviser[1].probabilities(self.view.observation[None], self.games.masks())
+        _, adviser = self.adviser
+        parts = wanted_layout(adviser, self.rules)
+        seen = self._episodes.seen_by(self.seat, parts, self.games, slice(1))
+        chances = adviser.probabilities(seen, self.games.masks())
         return {action: float(chances[0, action]) for action in self.view.legal}

@@ -14,8 +14,8 @@ import sevens_env as se
 from sevens_env.analysis import records as reading
 from sevens_env.analysis.records import RecordError, RecordWriter, replay, stream_records
 from sevens_env.analysis.records.format import MAX_LINE, is_torn
-from sevens_env.play.recording import seat_names
-from sevens_env.play.seating import Lineup, Seating
+from sevens_env.play.lineups import Lineup
+from sevens_env.play.seating import Seating
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "records-v1.jsonl"
 LINES = FIXTURE.read_text(encoding="utf-8").splitlines()
@@ -89,7 +89,7 @@ def test_names_follow_the_seats_and_forfeits_are_kept(path):
     seating = Seating(games, [Lineup([None, easy, hard], first=None)])
     seating.reset()
     seating.step(games.masks().argmin(axis=1), forfeit=True)
-    assert RecordWriter(path).write(games, agents=seat_names(seating)) == 30
+    assert RecordWriter(path).write(games, agents=seating.names_by_seat(np.arange(30))) == 30
     for record, seat in zip(se.read_records(path), seating.learner, strict=True):
         assert (record.agents * 2)[seat : seat + 3] == ["learner", "easy", "hard"]
         assert record.forfeit and record.rewards[seat] == -1

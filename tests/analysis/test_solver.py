@@ -11,7 +11,7 @@ import sevens_env as se
 from helpers.brute_force import ARMS, PASS, action_result, legal_actions, search, whole_deal
 from sevens_env.analysis.mistakes import judge
 from sevens_env.analysis.typed_positions import parse_position
-from sevens_env.cards import DECK, card_set, cards_in
+from sevens_env.cards import card_set, cards_in
 from sevens_env.engine.rules.board import playable_on
 from sevens_env.engine.state import EVERY_ROW, game_at, player_at
 
@@ -21,8 +21,12 @@ def engine_of(hands, seats, runs):
     games = se.Engine("bieqi", len(hands), seed=0)
     game = game_at(games.rows, EVERY_ROW)
     player_at(game, 0).hand, player_at(game, 1).hand = hands.T
-    game.table = DECK & ~hands[:, 0] & ~hands[:, 1]
-    game.playable, game.seat, game.pass_run = playable_on(game.table), seats, runs
+    game.table = games.rules.cards & ~hands[:, 0] & ~hands[:, 1]
+    game.playable, game.seat, game.pass_run = (
+        playable_on(games.description.flags, game.table),
+        seats,
+        runs,
+    )
     return games
 
 

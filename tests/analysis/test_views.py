@@ -34,12 +34,11 @@ def in_step(rules, seed):
 def risk_by_counting(game, card):
     """Of all the places where the freed cards could lie, the share with one in another hand."""
     own = game.hands[game.seat] | game.discards[game.seat]
-    unseen = set(range(52)) - own - game.table
+    unseen = game.cards - own - game.table
     freed = [
         other
         for other in unseen
-        if reference.is_playable(other, game.table | {card})
-        and not reference.is_playable(other, game.table)
+        if game.fits(other, game.table | {card}) and not game.fits(other, game.table)
     ]
     held = set().union(*game.hands) & unseen
     return np.mean([bool(held & set(places)) for places in combinations(unseen, len(freed))])
@@ -52,14 +51,33 @@ def test_hints_match_the_reference_in_both_modes(rules):
         for games, plain in in_step(rules, seed):
             wanted = np.zeros((3, 52))
             for card in () if plain.done else plain.hands[plain.seat]:
-                if reference.is_playable(card, plain.table):
-                    opens = reference_bots.opens(plain, card)
-                    wanted[:, card] = opens == 0, opens, risk_by_counting(plain, card)
+                if plain.fits(card, plain.table):
+                    opens = reference_bots.hint_opens(plain, card)
+                    risk = opens and risk_by_counting(plain, card)
+                    wanted[:, card] = reference_bots.hint_green(plain, card), opens, risk
             rows.append(games.rows.copy())
             expected.append(wanted)
     for jit in (True, False):
         games = se.Engine(rules, jit=jit, history=True).with_rows(np.concatenate(rows))
         np.testing.assert_allclose(np.stack(se.hints(games), axis=1), expected)
+
+
+@pytest.mark.parametrize(
+    ("hands", "green"),
+    [
+        (["JS QS AH", "KS Joker", "AD"], {"AH"}),  # the Joker could stand for ♠Q, and free ♠K
+        (["JS QS AH Joker", "KS", "AD"], {"JS", "AH"}),
+        (["JS QS KS", "AH Joker", "AD"], {"JS"}),
+        (["QS KS", "AH Joker", "AD"], {"QS"}),
+        (["KS Joker", "AH", "AD"], set()),  # it leaves only the Joker, which is last place
+    ],
+)
+def test_the_joker_makes_some_cards_red_that_open_nothing(hands, green):
+    games = se.Engine(se.Rules("joker", 3))
+    games.reset(positions=[{"hands": hands, "seat": 0}])
+    view = se.decode(games.observe()[0], games.rules)
+    assert view.green == green
+    assert all((hint.opens, hint.risk) == (0, 0) for hint in view.hints.values())
 
 
 def test_risk_with_a_stock():

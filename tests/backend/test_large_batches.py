@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+import sys
 
 import gymnasium as gym
 import numpy as np
@@ -92,3 +93,11 @@ def test_a_copy_takes_no_spare_memory_along(huge):
     expected = huge.observe().copy()
     assert len(pickle.dumps(huge)) == size
     assert np.array_equal(copy.deepcopy(huge).observe(), expected)
+
+
+def test_dropping_an_observation_runs_no_code_that_could_swallow_a_ctrl_c(huge):
+    seen, calls = huge.observe(), []
+    sys.setprofile(lambda frame, event, _: calls.append(event))
+    del seen
+    sys.setprofile(None)
+    assert "call" not in calls

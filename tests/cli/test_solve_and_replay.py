@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 import sevens_env as se
 from sevens_env.analysis.explanations import explain
-from sevens_env.analysis.mistakes import Mistake, find_mistakes
+from sevens_env.analysis.mistakes import find_mistakes
 from sevens_env.analysis.typed_positions import format_position, parse_position
 from sevens_env.cli import replay
 from sevens_env.cli.main import app
@@ -110,7 +110,9 @@ def test_solve_lists_the_moves_best_first_with_their_hints():
 
 def test_mistakes_are_found_only_where_the_solver_applies():
     records = se.read_records(FIXTURE)
-    assert find_mistakes(records[6]) == [Mistake(0, 0, se.card("2S"), 0, -1, [se.PASS])]
+    (found,) = find_mistakes(records[6])
+    facts = found.move, found.seat, found.action, found.before, found.after, found.best
+    assert facts == (0, 0, se.card("2S"), 0, -1, [se.PASS])
     assert find_mistakes(records[1]) == []
 
 

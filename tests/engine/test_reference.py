@@ -11,6 +11,7 @@ import pytest
 import sevens_env as se
 from helpers.reference import BIEQI, GAMES, JAPANESE, JOKER, PASS, SEVENS, Game, deck
 from helpers.reference_bots import easy
+from helpers.tables import sampled_rules
 
 GAMES_PER_TABLE = 18
 
@@ -38,6 +39,7 @@ TABLES = [
     (game, {**options, "reward": "win" if i % 4 == 2 else "place"})
     for i, (game, options) in enumerate(options_to_cover())
 ]
+TABLES += [(rules.game, rules.options) for rules in sampled_rules(36, seed=1)]
 RARE_EVENTS = {
     "sevens": ["eliminated", "jump", "seat skipped"],
     "joker": [
@@ -72,17 +74,18 @@ def pass_heavy(game, rng):
 STYLES = [uniformly_random, never_holding_back, pass_heavy]
 
 
-def uneven_deal(name, players, rng):
+def uneven_deal(name, options, rng):
     """Hands of any size that the game allows."""
+    players, size = options["players"], options.get("hand_size", 10)
     while True:
-        cards = rng.sample(deck(name), len(deck(name)))
+        cards = rng.sample(deck(name, **options), len(deck(name, **options)))
         if name == "bieqi-draw":
-            hands = [cards[10 * seat : 10 * seat + 10] for seat in range(players)]
-            deal = {"hands": hands, "stock": cards[10 * players :]}
+            hands = [cards[size * seat : size * seat + size] for seat in range(players)]
+            deal = {"hands": hands, "stock": cards[size * players :]}
         else:
             cuts = [0, *sorted(rng.sample(range(1, len(cards)), players - 1)), len(cards)]
             deal = {"hands": [cards[start:end] for start, end in pairwise(cuts)]}
-        game = Game(name, deal, players=players)
+        game = Game(name, deal, **options)
         stillborn = name in BIEQI and game.is_over()
         if not stillborn and all(hand - {JOKER} for hand in game.hands):
             return deal
@@ -137,8 +140,7 @@ def play_table(name, options, count, seed):
     engines = both_modes(name, options, count, seed)
     given = np.arange(count) % 2 == 1
     deals = [
-        uneven_deal(name, options["players"], rng) if given[i] else engines[0].deal(i)
-        for i in range(count)
+        uneven_deal(name, options, rng) if given[i] else engines[0].deal(i) for i in range(count)
     ]
     for engine in engines:
         engine.reset(where=given, deals=deals[1::2])

@@ -219,9 +219,9 @@ def test_a_given_stock_and_the_later_deals_are_forgotten():
     before = games.rows.copy()
     samples = games.take([0] * 300).resample(0, rng())
     assert len({samples.position(index)["stock"][0] for index in range(300)}) > 30
-    assert samples.history(0) == []
-    with pytest.raises(ValueError, match="no deal"):
-        samples.deal(0)
+    assert samples.history(0) == games.history(0)
+    assert samples.deal(0)["hands"][0] == games.deal()["hands"][0]
+    assert len({str(samples.deal(index)["hands"][1]) for index in range(300)}) == 300
     samples.reset()
     assert len(np.unique(samples.per_seat("hand"), axis=0)) == 300
     assert np.array_equal(games.rows, before)

@@ -21,10 +21,13 @@ JAPANESE = ("sevens", "joker")
 BIEQI = ("bieqi", "bieqi-draw")
 
 
-def deck(game):
-    if game in BIEQI:
-        return [card for card in range(52) if card not in SEVENS]
-    return list(range(53 if game == "joker" else 52))
+def all_cards(suits=4, ranks=(1, 13), **others):
+    return {card for card in range(13 * suits) if ranks[0] <= rank(card) <= ranks[1]}
+
+
+def deck(game, **options):
+    cards = all_cards(**options) - (SEVENS if game in BIEQI else set())
+    return sorted(cards | ({JOKER} if game == "joker" else set()))
 
 
 def rank(card):
@@ -69,7 +72,8 @@ class Game:
         self.stock = list(deal.get("stock", []))
         self.players = self.options["players"]
         assert len(self.hands) == self.players
-        assert sorted(sum(map(list, deal["hands"]), self.stock)) == deck(name)
+        assert sorted(sum(map(list, deal["hands"]), self.stock)) == deck(name, **options)
+        self.cards = all_cards(**options)
 
         self.table = set()
         self.laid = set()
@@ -80,12 +84,13 @@ class Game:
         self.places = [None] * self.players
         self.events = Counter()
 
+        sevens = SEVENS & self.cards
         self.lead = SPADE_SEVEN if name == "paiqi" else self.options.get("lead")
         self.seat = 0 if self.lead is None else self.holder(self.lead)
         if name in JAPANESE:
-            self.seat = self.holder(DIAMOND_SEVEN)
+            self.seat = self.holder(DIAMOND_SEVEN if DIAMOND_SEVEN in self.cards else max(sevens))
         if name in JAPANESE + BIEQI:
-            self.table = set(SEVENS)
+            self.table = sevens
             self.hands = [hand - SEVENS for hand in self.hands]
 
     @property
@@ -95,10 +100,13 @@ class Game:
     def holder(self, card):
         return next(seat for seat, hand in enumerate(self.hands) if card in hand)
 
+    def fits(self, card, table):
+        return card in self.cards and is_playable(card, table)
+
     def playable(self, seat):
         if self.lead is not None and not self.table:
             return self.hands[seat] & {self.lead}
-        return {card for card in self.hands[seat] if is_playable(card, self.table)}
+        return {card for card in self.hands[seat] if self.fits(card, self.table)}
 
     def joker_gaps(self):
         """For each card that the mover could play with the Joker, the gap that it would fill."""

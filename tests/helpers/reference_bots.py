@@ -12,8 +12,40 @@ def opens(game, card):
         for beyond in arm:
             if beyond in game.hands[game.seat] or beyond in game.discards[game.seat]:
                 break
-            count += beyond not in game.table
+            count += beyond in game.cards - game.table
     return count
+
+
+def own(game):
+    return game.hands[game.seat] | game.discards[game.seat]
+
+
+def laid_by_others(game, table):
+    """The table once the others have played every card that they can without the mover."""
+    while more := {card for card in game.cards - own(game) if game.fits(card, table)}:
+        table = table | more
+    return table
+
+
+def hint_opens(game, card):
+    before, after = (laid_by_others(game, game.table | played) for played in (set(), {card}))
+    return len(after - before - {card} - game.table)
+
+
+def hint_green(game, card):
+    """Found by trying it: whether the others' Joker, wherever it may be, gains a move."""
+    hand = game.hands[game.seat]
+    if hint_opens(game, card) or hand == {card, JOKER}:
+        return False
+    if game.name != "joker" or JOKER in hand or game.places[game.holder(JOKER)]:
+        return True
+
+    def with_joker(table):
+        gaps = [gap for gap in hand if game.fits(gap, table)]
+        others = game.cards - hand - table
+        return {c for c in others for gap in gaps if game.fits(c, table | {gap})}
+
+    return with_joker(game.table | {card}) <= with_joker(game.table)
 
 
 def green(game, card):
@@ -29,7 +61,7 @@ def mine(game, card):
 
 
 def unseen(game, card):
-    return len(further(card) - game.hands[game.seat] - game.discards[game.seat] - game.table)
+    return len((further(card) & game.cards) - own(game) - game.table)
 
 
 def highest(cards, score):

@@ -1,8 +1,12 @@
 """A spread of tables, and the positions of games at them."""
 
+import random
+from contextlib import suppress
+
 import numpy as np
 
 import sevens_env as se
+from sevens_env.rules import default_options
 
 TABLES = [
     *map(se.Rules, se.GAMES),
@@ -13,7 +17,34 @@ TABLES = [
     se.Rules("bieqi-draw", 4),
     se.Rules("fantan", 6, lead="7H", penalty="pips"),
     se.Rules("paiqi", 7),
+    se.Rules("joker", 3, suits=2, ranks=(3, 9)),
+    se.Rules("bieqi-draw", 3, suits=3, ranks=(5, 13), hand_size=2),
+    se.Rules("paiqi", 3, suits=2, ranks=(4, 10)),
 ]
+VALUES = {
+    "players": range(2, 9),
+    "reward": ["place", "win"],
+    "passes": range(8),
+    "must_play": [False, True],
+    "joker": ["when_stuck", "anytime"],
+    "tiebreak": ["cards_played", "none"],
+    "hand_size": range(1, 11),
+    "lead": [None, 6, 19, 32, 45],
+    "penalty": ["cards", "pips"],
+    "suits": range(1, 5),
+    "ranks": [(1, 13)] * 20 + [(low, high) for low in range(1, 8) for high in range(7, 14)],
+}
+
+
+def sampled_rules(count, seed=0):
+    """Each game in turn, with every option drawn at random."""
+    chance, found = random.Random(seed), []
+    while len(found) < count:
+        game = se.GAMES[len(found) % len(se.GAMES)]
+        with suppress(ValueError):
+            options = {name: chance.choice(VALUES[name]) for name in default_options(game)}
+            found.append(se.Rules(game, **options))
+    return found
 
 
 def rng(seed=0):

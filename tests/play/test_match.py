@@ -8,7 +8,9 @@ import pytest
 
 import sevens_env as se
 from helpers.env_drivers import AEC, Single, Vector, every_interface, frozen, pick, run
-from sevens_env.engine import match
+from sevens_env.engine.observation.schema import Sheet
+from sevens_env.engine.observation.writing import score_cells
+from sevens_env.engine.rules import match
 
 
 class Clock:
@@ -181,6 +183,8 @@ def test_the_longest_match_stays_within_its_space():
     space = gym.make("SevensMatch-v0", players=8, rounds=match.MOST_ROUNDS).observation_space
     best = np.full((1, 8), match.MOST_ROUNDS * (700 + 520))
     for played in (0, match.MOST_ROUNDS):
-        cells = match.match_cells(np.array([played]), match.MOST_ROUNDS, best, np.full((1, 8), 520))
+        cells = score_cells(
+            Sheet(match.MOST_ROUNDS, np.array([played]), best, np.full((1, 8), 520))
+        )
         assert (cells >= 0).all()
         assert (cells <= space.high[-cells.shape[-1] :]).all()

@@ -18,8 +18,6 @@ from sevens_env.analysis.records.format import (
 )
 from sevens_env.analysis.records.replaying import check_play
 from sevens_env.engine.batch import Engine
-from sevens_env.engine.positions.deals import read_deals
-from sevens_env.engine.state import EVERY_ROW, game_at
 from sevens_env.support import user_path
 
 _GAMES_PER_WRITE = 4096
@@ -40,10 +38,10 @@ def game_records(
     size, rules = games.num_games, games.rules
     names, starts, rounds = _for_each_game(size, agents, positions, matches)
     dealt = np.flatnonzero([start is None for start in starts])
-    if not games.per_seat("dealt")[dealt].all():
+    if not games.per_game("has_deal")[dealt].all():
         raise ValueError("To record a game that began at a position, give it in positions=[...].")
-    deals = iter(read_deals(games.rows, dealt, rules))
-    forfeits = np.asarray(game_at(games.rows, EVERY_ROW).forfeited != 0).tolist()
+    deals = iter(games.deals(dealt))
+    forfeits = (games.per_game("forfeited") != 0).tolist()
     places, rewards, options = games.places.tolist(), games.rewards.tolist(), rules.options
     try:
         records = [

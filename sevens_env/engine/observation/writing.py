@@ -1,105 +1,117 @@
-"""What a seat sees, and what only a privileged critic may."""
+"""The rules that write a section of the schema, put together from its declarations."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
 
 from sevens_env.backend import (
+    Array,
     Cells,
-    count,
+    part_writer,
     rule,
     some,
     where,
+    write_bytes,
     write_cards,
     write_cell,
 )
-from sevens_env.cards import JOKER, NUM_CARDS, PASS, SPECIAL
-from sevens_env.engine.bitsets import lowest_index
-from sevens_env.engine.observation.schema import ABSENT, MOST_PASSES_SHOWN, Offsets
+from sevens_env.cards import Cards
+from sevens_env.engine.observation import schema
+from sevens_env.engine.observation.layout import ABSENT, Offsets
+from sevens_env.engine.observation.schema import Declaration, Form, Look, Sheet
+from sevens_env.engine.rules.board import ARMS
 from sevens_env.engine.rules.dealing import top_of_stock
-from sevens_env.engine.state import Flags, Game, Player, player_at
+from sevens_env.engine.state import Flags, Game, player_at, seat_after, word_at
+
+_NUM_ARMS = len(ARMS)
 
 
 @rule
-def seat_after(rules: Flags, seat: int, distance: int) -> int:
-    """The seat that lies `distance` seats further on, less than one lap."""
-    ahead = seat + distance
-    return where(ahead >= rules.players, ahead - rules.players, ahead)
+def _write_number(it: Look, out: Cells, at: int, number: int) -> None:
+    write_cell(out, at, number)
 
 
 @rule
-def write_observation(rules: Flags, at: Offsets, game: Game, observer: int, out: Cells) -> None:
-    """Write every cell of a seat's observation."""
-    own = player_at(game, observer)
-    write_cards(out, at.hand, own.hand)
-    write_cards(out, at.table, game.table)
-    write_cards(out, at.playable, game.playable)
-    if at.laid != ABSENT:
-        write_cards(out, at.laid, game.laid)
-    if at.discards != ABSENT:
-        write_cards(out, at.discards, own.discards)
-    if at.joker_seen != ABSENT:
-        write_cell(out, at.joker_seen, game.joker_seen)
-    if at.pass_run != ABSENT:
-        write_cell(out, at.pass_run, game.pass_run)
-    if at.stock_size != ABSENT:
-        write_cell(out, at.stock_size, count(game.stock))
-
-    mover = where(game.in_play != 0, game.seat, -1)
-    for distance in range(rules.players):
-        seat = seat_after(rules, observer, distance)
-        player = player_at(game, seat)
-        write_cell(out, at.turn + distance, seat == mover)
-        write_open_facts(at, player, distance, out)
-        if at.joker != ABSENT:
-            known = game.joker_seen | (distance == 0)
-            write_cell(out, at.joker + distance, known & (player.hand >> JOKER))
+def _write_cards(it: Look, out: Cells, at: int, cards: Cards) -> None:
+    write_cards(out, at, cards)
 
 
 @rule
-def write_open_facts(at: Offsets, player: Player, distance: int, out: Cells) -> None:
-    """Write what everyone knows about the player `distance` seats after the observer."""
-    last_move, plane = player.last_move, NUM_CARDS * distance
-    write_cards(out, at.last_card + plane, last_move)
-    write_cards(out, at.declined + plane, player.declined)
-    write_cell(out, at.hand_size + distance, count(player.hand))
-    write_cell(out, at.played + distance, player.played)
-    write_cell(out, at.place + distance, player.place)
-    if at.passes != ABSENT:
-        passes = player.passes
-        shown = where(passes < MOST_PASSES_SHOWN, passes, MOST_PASSES_SHOWN)
-        write_cell(out, at.passes + distance, shown)
-        write_cell(out, at.last_passed + distance, (last_move >> PASS) & 1)
-    if at.last_special != ABSENT:
-        write_cell(out, at.last_special + distance, last_move >> SPECIAL)
-    if at.stuck_on != ABSENT:
-        write_cards(out, at.stuck_on + plane, player.stuck_on)
-    if at.discarded != ABSENT:
-        write_cell(out, at.discarded + distance, count(player.discards))
-        before, first = player.discards_before, at.discards_before + 8 * distance
-        for arm in range(8):
-            write_cell(out, first + arm, (before >> (8 * arm)) & 255)
+def _write_by_arm(it: Look, out: Cells, at: int, word: int) -> None:
+    for arm in range(_NUM_ARMS):
+        write_cell(out, at + arm, (word >> (8 * arm)) & 255)
 
 
 @rule
-def write_hidden_cards(rules: Flags, at: Offsets, game: Game, observer: int, out: Cells) -> None:
-    """Write the cells that the privileged state adds to the observation."""
-    for distance in range(rules.players):
-        player = player_at(game, seat_after(rules, observer, distance))
-        write_cell(out, at.observer + distance, observer == distance)
-        write_cards(out, at.all_hands + NUM_CARDS * distance, player.hand)
-        if at.all_discards != ABSENT:
-            write_cards(out, at.all_discards + NUM_CARDS * distance, player.discards)
-        if at.true_joker != ABSENT:
-            write_cell(out, at.true_joker + distance, player.hand >> JOKER)
-    if at.stock_order != ABSENT:
-        write_stock_order(at, game, out)
+def _write_by_card(it: Look, out: Cells, at: int, cards_and_run: tuple[Cards, int]) -> None:
+    write_bytes(out, at, cards_and_run[0], it.game, cards_and_run[1])
 
 
 @rule
-def write_stock_order(at: Offsets, game: Game, out: Cells) -> None:
-    """For each card in the stock, 1 if it is drawn next, 2 if after that, and so on."""
-    stock, depth = game.stock, 1
-    write_cards(out, at.stock_order, stock & 0)
+def _write_stock(it: Look, out: Cells, at: int, stock: Cards) -> None:
+    write_cards(out, at, stock & 0)
+    depth = 1
     while some(stock != 0):
-        card = stock & (1 << top_of_stock(game, stock))
+        card = top_of_stock(it.rules, it.game, stock)
         # A game whose stock has run out rewrites the 0 of ♠7, which is never in a stock.
-        cell = where(card != 0, lowest_index(card), 6)
-        write_cell(out, at.stock_order + cell, where(card != 0, depth, 0))
-        stock, depth = stock & ~card, depth + 1
+        write_cell(out, at + where(stock != 0, card, 6), where(stock != 0, depth, 0))
+        stock, depth = stock & ~(1 << card), depth + 1
+
+
+_WRITERS: dict[Form, Callable[[Look, Cells, int, Any], None]] = {
+    Form.NUMBER: _write_number,
+    Form.CARDS: _write_cards,
+    Form.BY_ARM: _write_by_arm,
+    Form.BY_CARD: _write_by_card,
+    Form.STOCK: _write_stock,
+}
+
+
+@rule
+def _locate(it: Look, at: Offsets, slot: int, width: int) -> int:
+    """Where a part's entry for this seat starts."""
+    start = word_at(at, slot).value
+    return ABSENT if start == ABSENT else start + width * it.distance
+
+
+def _writer(section: Sequence[Declaration]) -> Callable[[Flags, Offsets, Game, int, Cells], None]:
+    def writer_of(each_seat: bool) -> Callable[[Look, Offsets, Cells], None]:
+        parts = [
+            ((Offsets.fields.index(p.name), p.width), rule(p.value), _WRITERS[p.form])
+            for p in section
+            if p.each_seat == each_seat
+        ]
+        return part_writer(_locate, parts)
+
+    once, for_a_seat = writer_of(False), writer_of(True)
+
+    @rule
+    def write_section(rules: Flags, at: Offsets, game: Game, observer: int, out: Cells) -> None:
+        once(Look(rules, game, observer, observer, player_at(game, observer), 0), at, out)
+        for distance in range(rules.players):
+            seat = seat_after(rules, observer, distance)
+            for_a_seat(Look(rules, game, observer, seat, player_at(game, seat), distance), at, out)
+
+    return write_section
+
+
+write_observation = _writer(schema.OBSERVATION)
+write_history = _writer(schema.HISTORY)
+write_hidden_cards = _writer(schema.HIDDEN)
+
+
+def score_cells(sheet: Sheet) -> Array:
+    """[N, players, cells]: the match's parts, for each seat as the observer."""
+    size, seats = sheet.totals.shape
+    from_each_seat, cells = (np.arange(seats)[:, None] + np.arange(seats)) % seats, []
+    for part in schema.MATCH_SCORES:
+        digits = [part.value(sheet)]
+        for _ in range(1, part.width):
+            digits[:1] = divmod(digits[0], 100)
+        shown = np.minimum(np.stack(digits, -1), schema.LARGEST_CELL).astype(np.int8)
+        by_observer = (
+            shown[:, from_each_seat] if part.each_seat else shown[:, None].repeat(seats, 1)
+        )
+        cells.append(by_observer.reshape(size, seats, -1))
+    return np.concatenate(cells, axis=2)

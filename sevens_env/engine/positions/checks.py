@@ -4,30 +4,22 @@ from collections.abc import Sequence
 from itertools import combinations
 
 from sevens_env.backend import Array
-from sevens_env.cards import DECK, SEVENS, THE_JOKER, Cards, card_names, cards_in
+from sevens_env.cards import THE_JOKER, Cards, card_names, cards_in
+from sevens_env.engine.description import Description
 from sevens_env.engine.positions.resampling import barred_from_hand, declined_early, discards_fit
-from sevens_env.engine.rules.board import reach
+from sevens_env.engine.rules.board import joined_to_sevens
 from sevens_env.engine.rules.scoring import forfeit, rank_by_penalty
-from sevens_env.engine.state import Player, flag_words, flags_at, game_at, player_at
+from sevens_env.engine.state import Player, game_at, player_at
 from sevens_env.presets import Ranking
-from sevens_env.rules import Rules
 
 
 class Seated:
     """The records of one game, over a one-row matrix."""
 
-    def __init__(self, rules: Rules, row: Array) -> None:
-        self.rules, self.row = rules, row
-        self.flags, self.game = flags_at(flag_words(rules), 0), game_at(row, 0)
-        self.players = [player_at(self.game, seat) for seat in range(rules.players)]
-
-    @property
-    def longest_pass_run(self) -> int:
-        """The most passes that can follow one another."""
-        players, passes = self.rules.players, self.rules.passes
-        if self.flags.must_play and passes is None:
-            return players - 1
-        return int(self.flags.stall_limit) if passes is None else players * (passes + 1)
+    def __init__(self, described: Description, row: Array) -> None:
+        self.described, self.rules, self.flags = described, described.rules, described.flags
+        self.row, self.game = row, game_at(row, 0)
+        self.players = [player_at(self.game, seat) for seat in range(self.rules.players)]
 
     def eliminated(self, player: Player) -> bool:
         """Whether the player has passed once too often."""
@@ -50,9 +42,9 @@ def check_cards(now: Seated) -> None:
     game, flags = now.game, now.flags
     _refuse(flags.opening_table & ~game.table, "{} must be on the table from the start")
     _refuse((game.table | game.stock) & THE_JOKER, "the {} must be in a hand")
-    _refuse(game.laid & (SEVENS | ~game.table), "{} cannot have been laid by an elimination")
+    _refuse(game.laid & (flags.sevens | ~game.table), "{} cannot have been laid by an elimination")
     _refuse(
-        game.table & ~game.laid & ~reach(game.table & SEVENS, game.table),
+        game.table & ~game.laid & ~joined_to_sevens(now.flags, game.table),
         "{} cannot be on the table without the 7 and every card between"
         + ". Give the stock or the table too" * bool(flags.hand_size and not game.stock),
     )
@@ -74,7 +66,9 @@ def check_cards(now: Seated) -> None:
         )
     for seat, player in enumerate(now.players):
         if now.eliminated(player):
-            _refuse(player.hand & DECK, f"seat {seat} is eliminated, so it cannot hold {{}}")
+            _refuse(
+                player.hand & now.flags.cards, f"seat {seat} is eliminated, so it cannot hold {{}}"
+            )
         size, full = len(cards_in(player.hand)), flags.hand_size
         if full and (size > full or (size < full and game.stock)):
             raise ValueError(
@@ -86,12 +80,15 @@ def check_cards(now: Seated) -> None:
 def check_proofs(now: Seated) -> None:
     """Refuse a past that is at odds with the cards."""
     game, barred = now.game, []
-    reached = reach(game.table & SEVENS, game.table) | game.playable
+    reached = joined_to_sevens(now.flags, game.table) | game.playable
     if now.flags.opener and not game.table:
         reached = 0
     for seat, player in enumerate(now.players):
         who = f"seat {seat}"
-        _refuse(player.last_move & DECK & ~game.table, f"{who} last played {{}}, not on the table")
+        _refuse(
+            player.last_move & now.flags.cards & ~game.table,
+            f"{who} last played {{}}, not on the table",
+        )
         shown = player.declined | player.stuck_on
         _refuse(shown & ~reached, f"{who} cannot have declined {{}}, which was never playable")
         barred.append(barred_from_hand(now.flags, game, player))
@@ -113,7 +110,9 @@ def check_proofs(now: Seated) -> None:
 def settle_places(now: Seated, given: list[int] | None) -> None:
     """Write the places and who is in play. A game is over only if the given places say so."""
     game, going_out = now.game, now.rules.ranking == Ranking.GOING_OUT
-    holding = sum(1 << seat for seat, player in enumerate(now.players) if player.hand & DECK)
+    holding = sum(
+        1 << seat for seat, player in enumerate(now.players) if player.hand & now.flags.cards
+    )
     if going_out:
         _place_those_out(now, None if game.forfeited else given)
     over = _why_over(now, holding)
@@ -147,7 +146,7 @@ def _why_over(now: Seated, holding: int) -> str | None:
 def _place_those_out(now: Seated, given: list[int] | None) -> None:
     """Within the winners and within the eliminated, follow the given order, else the seats'."""
     free = list(range(1, now.rules.players + 1))
-    out = [seat for seat, player in enumerate(now.players) if not player.hand & DECK]
+    out = [seat for seat, player in enumerate(now.players) if not player.hand & now.flags.cards]
     last = free.pop() if now.rules.joker else 0
     players = [now.players[seat] for seat in sorted(out, key=lambda s: given[s] if given else s)]
     if len(players) == now.rules.players and not last:

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from sevens_env.backend import Array
-from sevens_env.cards import NUM_CARDS, THE_JOKER, Cards, card, card_names, card_set, cards_in
+from sevens_env.backend import Array, as_field
+from sevens_env.cards import NUM_CARDS, Cards, card, card_names, card_set, cards_in
+from sevens_env.engine.description import Description
 from sevens_env.engine.rules.board import playable_on
-from sevens_env.engine.rules.dealing import BITS_PER_ORDER_CARD, CARDS_PER_ORDER_WORD, top_of_stock
-from sevens_env.engine.state import game_at, player_at
-from sevens_env.rules import Rules
+from sevens_env.engine.rules.dealing import cards_to_play, top_of_stock
+from sevens_env.engine.state import Game, game_at, player_at, write_byte
 
 Deal: TypeAlias = Mapping[str, Any]
 """``{"hands": [[card, …], …], "stock": [card, …]}``, with cards by id or by name."""
@@ -58,10 +58,10 @@ def check_each_card_once(cards: Sequence[int], deck: Cards, what: str) -> None:
         raise ValueError(f"{what} must hold each card of its deck once, but {'; '.join(found)}.")
 
 
-def check_deal(deal: Deal, rules: Rules) -> CheckedDeal:
+def check_deal(deal: Deal, described: Description) -> CheckedDeal:
     """Read a deal, or say what is wrong with it."""
-    preset, what = rules.preset, f"A deal of {rules.game}"
-    keys = ["hands", "stock"] if preset.hand_size else ["hands"]
+    rules, flags, what = described.rules, described.flags, f"A deal of {described.rules.game}"
+    keys = ["hands", "stock"] if rules.hand_size else ["hands"]
     if not isinstance(deal, Mapping) or not set(keys) <= set(deal) <= {"hands", "stock"}:
         found = list(deal) if isinstance(deal, Mapping) else deal
         raise ValueError(f"{what} is a dict with the keys {keys}, not {found!r:.80}.")
@@ -73,53 +73,62 @@ def check_deal(deal: Deal, rules: Rules) -> CheckedDeal:
         raise ValueError(f"{what} at this table needs {rules.players} hands, not {number!r:.60}.")
     hands = [card_list(hand, f"The hand of seat {seat}") for seat, hand in enumerate(given)]
     stock = stock_list(deal.get("stock", []))
-    if stock and not preset.hand_size:
+    if stock and not rules.hand_size:
         raise ValueError(f"{what} has no stock: every card is dealt.")
-    check_each_card_once([card for cards in (*hands, stock) for card in cards], preset.deck, what)
+    check_each_card_once(
+        [card for cards in (*hands, stock) for card in cards], described.deck, what
+    )
 
     for seat, hand in enumerate(hands):
-        if preset.hand_size and len(hand) != preset.hand_size:
+        if rules.hand_size and len(hand) != rules.hand_size:
             raise ValueError(
-                f"{what} has hands of {preset.hand_size} cards, but seat {seat} has {len(hand)}."
+                f"{what} has hands of {rules.hand_size} cards, but seat {seat} has {len(hand)}."
             )
-        if not card_set(hand) & ~preset.opening_table & ~THE_JOKER:
+        if not cards_to_play(flags, card_set(hand)):
             raise ValueError(
                 f"The hand of seat {seat} is empty, but for any Joker and any 7s that start on the"
                 " table, so its game would be over before the first move."
             )
-    if not playable_on(preset.opening_table) & ~card_set(stock):
+    if not playable_on(flags, described.opening_table) & ~card_set(stock):
         raise ValueError("Nobody holds a playable card, so the game is over before the first move.")
     return CheckedDeal([card_set(hand) for hand in hands], stock)
 
 
-def store_deals(rows: Array, indices: Array, deals: Sequence[CheckedDeal]) -> None:
+def store_deals(
+    described: Description, rows: Array, indices: Array, deals: Sequence[CheckedDeal]
+) -> None:
     """Write the hands as dealt, and the stock's order, into these games."""
     game = game_at(rows, indices)
     for seat, hands in enumerate(np.array([deal.hands for deal in deals]).T):
         player_at(game, seat).dealt = hands
-    game.order_0, game.order_1, game.order_2 = np.array([order_words(d.stock) for d in deals]).T
+    store_stock_order(described, game, np.array([deal.stock for deal in deals], np.int64).T)
 
 
-def order_words(stock: Sequence[int]) -> list[int]:
-    """A stock's order as `top_of_stock` reads it: from the bottom up, each id plus 1."""
-    words = [0, 0, 0]
-    for depth, card_id in enumerate(reversed(stock)):
-        word, place = divmod(depth, CARDS_PER_ORDER_WORD)
-        words[word] |= (card_id + 1) << (BITS_PER_ORDER_CARD * place)
-    return words
+def store_stock_order(described: Description, game: Game, stock: Any) -> None:
+    """Fix the order of a stock, given from the card that is drawn next."""
+    for height, card_id in enumerate(stock[::-1]):
+        write_byte(game, described.flags.stock_order_at, height, card_id + 1)
 
 
-def read_deals(rows: Array, indices: Array, rules: Rules) -> list[dict[str, Any]]:
+def stock_orders(described: Description, game: Game, stock: Array) -> list[list[int]]:
+    """For each game, the order in which these cards, as many in each, would be drawn."""
+    drawn = []
+    while stock.any():
+        drawn.append(top_of_stock(described.flags, game, as_field(stock)))
+        stock = stock & ~(1 << drawn[-1])
+    orders: list[list[int]] = np.reshape(drawn, (-1, len(stock))).T.tolist()
+    return orders
+
+
+def read_deals(described: Description, rows: Array, indices: Array) -> list[dict[str, Any]]:
     """The deals with which these games began."""
     game = game_at(rows, indices)
-    hands = np.array([player_at(game, seat).dealt for seat in range(rules.players)])
-    if not hands.all():
+    if not np.all(game.has_deal):
         raise ValueError("This game began at a position, so it has no deal.")
+    hands = np.array([player_at(game, seat).dealt for seat in range(described.rules.players)])
     deals: list[dict[str, Any]] = [{"hands": list(map(cards_in, row))} for row in hands.T.tolist()]
-    stock, drawn = rules.preset.deck & ~np.bitwise_or.reduce(hands), []
-    while stock.any():
-        drawn.append(top_of_stock(game, stock))
-        stock = stock & ~(1 << drawn[-1])
-    for deal, order in zip(deals, np.transpose(drawn).tolist(), strict=False):
-        deal["stock"] = order
+    if described.rules.hand_size and deals:
+        stock = described.deck & ~np.bitwise_or.reduce(hands)
+        for deal, order in zip(deals, stock_orders(described, game, stock), strict=True):
+            deal["stock"] = order
     return deals

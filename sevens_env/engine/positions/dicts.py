@@ -2,40 +2,36 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from itertools import cycle, islice
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
 from sevens_env.actions import action_id
 from sevens_env.backend import Array
 from sevens_env.cards import (
-    DECK,
     NUM_CARDS,
     PASS,
-    SEVENS,
     SPECIAL,
     THE_JOKER,
     Cards,
     card_set,
     cards_in,
 )
+from sevens_env.engine.description import Description
 from sevens_env.engine.limits import checked_count
 from sevens_env.engine.positions.checks import Seated, check_cards, check_proofs, settle_places
 from sevens_env.engine.positions.deals import (
     card_list,
     check_each_card_once,
-    order_words,
     stock_list,
+    stock_orders,
+    store_stock_order,
 )
-from sevens_env.engine.rules.board import ARM_OF, playable_on, reach
-from sevens_env.engine.rules.dealing import top_of_stock
+from sevens_env.engine.rules.board import ARM_OF, joined_to_sevens, playable_on
 from sevens_env.engine.rules.legal import PASSING
 from sevens_env.engine.rules.step import USED_SPECIAL
-from sevens_env.engine.state import UNLIMITED, Game, Player, game_at, row_width
+from sevens_env.engine.state import UNLIMITED, Game, Player, game_at
 from sevens_env.rules import Rules
-
-if TYPE_CHECKING:
-    from sevens_env.engine.batch import Engine
 
 Position: TypeAlias = Mapping[str, Any]
 """``{"hands": [[card, …], …], "seat": 0}``, with any other of the game's `position_keys`."""
@@ -50,7 +46,7 @@ def position_keys(rules: Rules) -> list[str]:
     discards = rules.preset.discards
     present = {
         **dict.fromkeys(("hands", "seat", "table"), True),
-        "stock": bool(rules.preset.hand_size),
+        "stock": bool(rules.hand_size),
         "laid": rules.passes is not None,
         **dict.fromkeys(("discards", "discards_before"), discards),
         **dict.fromkeys(("passes", "pass_run"), not discards),
@@ -62,19 +58,15 @@ def position_keys(rules: Rules) -> list[str]:
     return [key for key, has_it in present.items() if has_it]
 
 
-def read_position(games: "Engine", index: int) -> dict[str, Any]:
-    """One game's position, with every key that its rules have and cards by id."""
-    now = Seated(games.rules, games.rows[[index]])
+def read_position(described: Description, row: Array) -> dict[str, Any]:
+    """The position in a one-row matrix, with every key that its rules have and cards by id."""
+    now = Seated(described, row)
     game, players = now.game, now.players
-    stock, drawn = np.array([game.stock]), []
-    while stock.any():
-        drawn.append(np.asarray(top_of_stock(game_at(now.row, slice(1)), stock)).item())  # type: ignore[arg-type]
-        stock = stock & ~(1 << drawn[-1])
     facts = {
         "hands": [cards_in(player.hand) for player in players],
         "seat": int(game.seat),
         "table": cards_in(game.table),
-        "stock": drawn,
+        "stock": stock_orders(described, game_at(row, slice(1)), np.array([game.stock]))[0],
         "laid": cards_in(game.laid),
         "discards": [cards_in(player.discards) for player in players],
         "discards_before": [list(int(p.discards_before).to_bytes(8, "little")) for p in players],
@@ -88,7 +80,7 @@ def read_position(games: "Engine", index: int) -> dict[str, Any]:
         "places": [int(player.place) for player in players],
         "forfeited": bool(game.forfeited),
     }
-    return {key: facts[key] for key in position_keys(games.rules)}
+    return {key: facts[key] for key in position_keys(described.rules)}
 
 
 def _last_move(bits: int) -> int | str | None:
@@ -101,12 +93,12 @@ def store_positions(rows: Array, indices: Array, checked: Sequence[Array]) -> No
     """Put rows from `check_position` in the place of these games."""
     words = np.concatenate(checked)
     words[:, _KEPT] = rows[indices][:, _KEPT]
-    rows[indices, : words.shape[1]] = words
+    rows[indices] = words
 
 
-def check_position(position: Position, rules: Rules) -> Array:
+def check_position(position: Position, described: Description) -> Array:
     """A position as a one-row matrix of state, or an error that says what is wrong with it."""
-    keys = position_keys(rules)
+    rules, keys = described.rules, position_keys(described.rules)
     if not isinstance(position, Mapping) or not set(keys[:2]) <= set(position):
         raise ValueError(
             f"A position is a dict with at least the keys 'hands' and 'seat', not {position!r:.80}."
@@ -118,9 +110,9 @@ def check_position(position: Position, rules: Rules) -> Array:
                 f" Its keys are {', '.join(keys)}."
             )
     given = _Given(position, rules)
-    now = Seated(rules, np.zeros((1, row_width(rules)), np.int64))
+    now = Seated(described, np.zeros((1, described.row_width), np.int64))
     now.game.seat = checked_count("A position's seat", position["seat"], 0, rules.players - 1)
-    now.game.forfeited = given.truth("forfeited", False)
+    now.game.first, now.game.forfeited = now.game.seat, given.truth("forfeited", False)
     _place_cards(given, now)
     _note_passes(given, now)
     check_cards(now)
@@ -171,27 +163,28 @@ def _sized(values: Any, what: str, size: int, each: str) -> list[Any]:
 
 def _place_cards(given: _Given, now: Seated) -> None:
     """The table is what lies nowhere else. If it is given, the stock is."""
-    rules, game = now.rules, now.game
+    rules, flags, game = now.rules, now.flags, now.game
     hands, discards = given.piles("hands"), given.piles("discards")
     table, laid = given.cards("table"), given.cards("laid")
     stock = stock_list(given.position["stock"]) if "stock" in given.position else None
     placed = [card for pile in (*hands, *discards, table or [], stock or []) for card in pile]
-    rest = cards_in(DECK & ~card_set(placed))
+    rest = cards_in(flags.cards & ~card_set(placed))
     if table is None:
         table, placed = rest, placed + rest
-    elif stock is None and rules.preset.hand_size:
+    elif stock is None and rules.hand_size:
         game.stock, placed = card_set(rest), placed + rest
-    check_each_card_once(placed, DECK | rules.preset.deck, f"A position of {rules.game}")
+    check_each_card_once(placed, int(flags.cards | flags.deck), f"A position of {rules.game}")
 
     for player, hand, pile in zip(now.players, hands, discards, strict=True):
         player.hand, player.discards = card_set(hand), card_set(pile)
+        player.dealt = player.hand
     game.table = card_set(table)
-    game.playable = playable_on(game.table)
+    game.playable = playable_on(flags, game.table)
     game.stock |= card_set(stock or [])
     if rules.passes is not None:
-        game.laid = game.table & ~reach(SEVENS, game.table) if laid is None else card_set(laid)
-    # A longer stock than can be stored goes with hands that are too small, which are refused.
-    game.order_0, game.order_1, game.order_2 = order_words((stock or [])[-30:])
+        cut_off = game.table & ~joined_to_sevens(flags, game.table | flags.sevens)
+        game.laid = cut_off if laid is None else card_set(laid)
+    store_stock_order(now.described, game, stock or [])
 
 
 def _note_passes(given: _Given, now: Seated) -> None:
@@ -199,9 +192,9 @@ def _note_passes(given: _Given, now: Seated) -> None:
     rules, game = now.rules, now.game
     most = UNLIMITED if rules.passes is None else rules.passes + 1
     run = given.position.get("pass_run", 0)
-    game.pass_run = checked_count("A position's pass_run", run, 0, now.longest_pass_run)
+    game.pass_run = checked_count("A position's pass_run", run, 0, now.described.longest_pass_run)
     backward = [now.players[game.seat - back] for back in range(1, rules.players + 1)]
-    for player in islice(cycle([p for p in backward if p.hand & DECK]), game.pass_run):
+    for player in islice(cycle([p for p in backward if p.hand & now.flags.cards]), game.pass_run):
         player.passes += 1
         player.last_move, player.declined = PASSING, game.playable
     now.assign("passes", given.counts("passes", most))
@@ -212,7 +205,7 @@ def _note_passes(given: _Given, now: Seated) -> None:
 def _note_played(given: _Given, now: Seated) -> None:
     """By default, the cards were played so as to make the deal as even as can be."""
     game = now.game
-    cards = len(cards_in(game.table & ~game.laid & ~now.rules.preset.opening_table))
+    cards = len(cards_in(game.table & ~game.laid & ~now.flags.opening_table))
     if (played := given.counts("played", NUM_CARDS)) is None:
         out = [player for player in now.players if now.eliminated(player)]
         share = len(cards_in(game.laid)) // max(1, len(out))

@@ -22,14 +22,13 @@ from sevens_env.backend import (
     total,
     where,
 )
-from sevens_env.cards import DECK, NUM_CARDS, THE_JOKER, Cards
+from sevens_env.cards import NUM_CARDS, THE_JOKER, Cards
 from sevens_env.engine.bitsets import lowest_index
 from sevens_env.engine.chance import HANDS, REDEAL, branch, random_subset
-from sevens_env.engine.observation.schema import ABSENT, Offsets, offsets_at
-from sevens_env.engine.observation.writing import seat_after
+from sevens_env.engine.observation.layout import ABSENT, Offsets, offsets_at
 from sevens_env.engine.rules.board import ARM_OF
 from sevens_env.engine.rules.scoring import penalty
-from sevens_env.engine.state import Flags, Game, Player, flags_at, game_at, player_at
+from sevens_env.engine.state import Flags, Game, Player, flags_at, game_at, player_at, seat_after
 from sevens_env.presets import Ranking
 
 MOST_TRIES = 1 << 18
@@ -81,7 +80,7 @@ def ran_dry(rules: Flags, game: Game, own: Player, stock_size: int) -> int:
 def clear_unseen(rules: Flags, at: Offsets, seen: Cells, observer: int, game: Game) -> Cards:
     """Leave the other seats only the cards that they are known to hold, and return the rest."""
     own = player_at(game, observer)
-    unseen = (DECK | (THE_JOKER * rules.joker)) & ~(game.table | own.hand | own.discards)
+    unseen = (rules.cards | rules.deck) & ~(game.table | own.hand | own.discards)
     lead = where(game.table == 0, rules.opener & unseen, 0)
     for distance in range(1, rules.players):
         seat = seat_after(rules, observer, distance)
@@ -186,7 +185,7 @@ def deal_hidden_cards(
     observers: Array,
     streams: Array,
 ) -> int:
-    """Complete rows that `recall` filled. Stop, and return more than 0, if one is impossible."""
+    """Complete rows that `kernels.read` filled. Stop, and return 1, if one is impossible."""
     rules, at = flags_at(flags, 0), offsets_at(offsets, 0)
     for i in each(start, stop):
         game = game_at(rows, i)

@@ -1,40 +1,43 @@
-"""The shape of the table: each suit has two arms, which grow from its 7 to its A and its K."""
+"""The shape of the board: each suit has two arms, which grow from its 7 down and up."""
 
 import numpy as np
 
-from sevens_env.backend import count, rule
-from sevens_env.cards import (
-    ABOVE_SEVEN,
-    BELOW_SEVEN,
-    NUM_CARDS,
-    SEVENS,
-    Cards,
-    card_set,
-    rank_of,
-    suit_of,
-)
+from sevens_env.backend import count, rule, where
+from sevens_env.cards import NUM_CARDS, SUITS, Cards, card_of, card_set, rank_of, suit_of
+from sevens_env.engine.bitsets import lowest_index
+from sevens_env.engine.state import Flags
 
 ARMS = np.array(
-    [[13 * suit + 6 + way * far for far in range(1, 7)] for suit in range(4) for way in (-1, 1)]
+    [
+        [card_of(suit, 7 + way * far) for far in range(1, 7)]
+        for suit in range(len(SUITS))
+        for way in (-1, 1)
+    ]
 )
-"""[8, 6] card ids, from the 7 outward. Arm ``2 * suit`` runs down, and the next one up."""
+"""[8, 6] a full deck's ids, from the 7 outward. Arm ``2 * suit`` runs down, and the next up."""
 
 ARM_OF = np.array([2 * suit_of(card) + (rank_of(card) > 7) for card in range(NUM_CARDS)])
 """Each card's arm. A 7 counts with its lower arm."""
 
 ARM_CARDS = np.array([card_set(arm) for arm in ARMS])
 
+BEYOND = np.zeros(NUM_CARDS, np.int64)
+"""For each card, those of a full deck that are further out on its arm, or on both arms of a 7."""
+for _arm, _cards in enumerate(ARMS):
+    for _depth, _card in enumerate([card_of(_arm // 2, 7), *_cards]):
+        BEYOND[_card] |= card_set(_cards[_depth:])
+
 
 @rule
-def outward(cards: Cards) -> Cards:
-    """The cards one step further from their 7."""
-    return ((cards << 1) & ABOVE_SEVEN) | ((cards >> 1) & BELOW_SEVEN)
+def outward(rules: Flags, cards: Cards) -> Cards:
+    """The cards one step further along their arm."""
+    return ((cards << 1) & rules.above_seven) | ((cards >> 1) & rules.below_seven)
 
 
 @rule
-def reach(cards: Cards, through: Cards) -> Cards:
+def reach(rules: Flags, cards: Cards, through: Cards) -> Cards:
     """These cards, and the unbroken runs of `through` that lead outward from them."""
-    up, down = through & ABOVE_SEVEN, through & BELOW_SEVEN
+    up, down = through & rules.above_seven, through & rules.below_seven
     for stride in (1, 2, 4):
         cards = cards | ((cards << stride) & up) | ((cards >> stride) & down)
         up, down = up & (up << stride), down & (down >> stride)
@@ -42,28 +45,51 @@ def reach(cards: Cards, through: Cards) -> Cards:
 
 
 @rule
-def next_beyond(cards: Cards, table: Cards) -> Cards:
-    """The first card beyond each of these that is not on the table."""
-    return outward(reach(cards, table)) & ~table
+def next_to(rules: Flags, runs: Cards) -> Cards:
+    """The cards that would extend these runs, each of which holds its 7."""
+    return outward(rules, runs) & ~runs
 
 
 @rule
-def playable_on(table: Cards) -> Cards:
-    """The missing 7s, and the next card of each arm that is connected to its 7."""
-    return (SEVENS & ~table) | next_beyond(SEVENS & table, table)
+def joined_to_sevens(rules: Flags, cards: Cards) -> Cards:
+    """Those of the cards that lie in an unbroken run with their 7."""
+    return reach(rules, rules.sevens & cards, cards)
 
 
 @rule
-def playable_without_gaps(table: Cards) -> Cards:
+def playable_on(rules: Flags, table: Cards) -> Cards:
+    """The missing 7s, and the cards next to each run that holds one."""
+    return (rules.sevens & ~table) | next_to(rules, joined_to_sevens(rules, table))
+
+
+@rule
+def playable_without_gaps(rules: Flags, table: Cards) -> Cards:
     """`playable_on`, sooner, for a table on which no hand has been laid."""
-    return (SEVENS | outward(table)) & ~table
+    return (rules.sevens & ~table) | next_to(rules, table)
 
 
 @rule
-def opens(card: Cards, own: Cards, table: Cards) -> int:
+def opens(rules: Flags, card: Cards, own: Cards, table: Cards) -> Cards:
+    """The cards that others could lay only once this one of the player's `own` is played."""
+    others = rules.cards & ~own
+    gained = joined_to_sevens(rules, others | card) & ~joined_to_sevens(rules, others)
+    return gained & ~card & ~table
+
+
+@rule
+def next_on_arm(rules: Flags, cards: Cards, table: Cards) -> Cards:
+    """The first card further out than each of these that is not on the table."""
+    return outward(rules, reach(rules, cards, table)) & ~table
+
+
+@rule
+def opens_on_arm(rules: Flags, card: Cards, own: Cards, table: Cards) -> int:
     """How many cards lie beyond this one before the first of the player's `own` cards."""
-    return count(reach(card, ~own) & ~card & ~table)
+    return count(reach(rules, card, ~own) & ~card & ~table)
 
 
-BEYOND = np.array([reach(1 << card, -1) & ~(1 << card) for card in range(NUM_CARDS)])
-"""For each card, every card further out on its arm, or on both arms of a 7."""
+@rule
+def beyond(rules: Flags, card: Cards) -> Cards:
+    """The cards further out on a card's arm or arms."""
+    further: Cards = BEYOND[where(card != 0, lowest_index(card), NUM_CARDS - 1)]
+    return further & rules.cards

@@ -1,7 +1,7 @@
 """Dealing, the stock, and the position before the first move."""
 
 from sevens_env.backend import count, only, rule, some, where
-from sevens_env.cards import Cards
+from sevens_env.cards import NUM_CARDS, Cards
 from sevens_env.engine.bitsets import nth_index
 from sevens_env.engine.chance import (
     FIRST_DEALT,
@@ -13,10 +13,7 @@ from sevens_env.engine.chance import (
     random_subset,
 )
 from sevens_env.engine.rules.board import playable_without_gaps
-from sevens_env.engine.state import Flags, Game, player_at
-
-CARDS_PER_ORDER_WORD = 10
-BITS_PER_ORDER_CARD = 6
+from sevens_env.engine.state import Flags, Game, player_at, read_byte, word_at
 
 
 @rule
@@ -31,15 +28,25 @@ def next_deal(rules: Flags, game: Game, given: bool) -> None:
 
 @rule
 def deal_at_random(rules: Flags, game: Game) -> None:
-    """Deal from the game's key, again and again until somebody holds a playable card."""
-    game.order_0 = game.order_1 = game.order_2 = 0
-    openings = playable_without_gaps(rules.opening_table)
+    """Deal from the game's key, again and again until the game is not over for anyone."""
+    if rules.stock_order_at:
+        for word in range(-(-NUM_CARDS // 8)):
+            word_at(game, rules.stock_order_at + word).value = 0
+    openings = playable_without_gaps(rules, rules.opening_table)
     while True:
         stuck = (openings & ~deal_hands(rules, game)) == 0
+        for seat in range(rules.players):
+            stuck = stuck | (cards_to_play(rules, player_at(game, seat).dealt) == 0)
         if not some(stuck):
             return
         game = only(game, stuck)
         game.key = branch(game.key, REDEAL)
+
+
+@rule
+def cards_to_play(rules: Flags, dealt: Cards) -> Cards:
+    """A hand as dealt, less the Joker and any 7s that start on the table."""
+    return dealt & rules.cards & ~rules.opening_table
 
 
 @rule
@@ -64,7 +71,7 @@ def deal_hands(rules: Flags, game: Game) -> Cards:
 def begin(rules: Flags, game: Game) -> None:
     """Set up the position before the first move, from the hands as dealt."""
     game.table = rules.opening_table
-    game.playable = playable_without_gaps(rules.opening_table)
+    game.playable = playable_without_gaps(rules, rules.opening_table)
     game.in_play = (1 << rules.players) - 1
     game.pass_run = game.moves = game.choice_key = game.laid = game.joker_seen = game.forfeited = 0
     first, stock = 0, rules.deck
@@ -76,21 +83,19 @@ def begin(rules: Flags, game: Game) -> None:
         player.discards = player.discards_before = player.stuck_on = 0
         first = where((dealt & rules.opener) != 0, seat, first)
         stock = stock & ~dealt
-    game.seat, game.stock = first, stock
+        if rules.drawn_by_at:
+            word_at(game, rules.drawn_by_at + seat).value = 0
+    game.seat = game.first = first
+    game.stock, game.has_deal, game.card_turns = stock, 1, 0
 
 
 @rule
-def top_of_stock(game: Game, stock: Cards) -> int:
+def top_of_stock(rules: Flags, game: Game, stock: Cards) -> int:
     """The card that is drawn next when `stock` is what remains, which must not be nothing.
 
     A random stock is never shuffled: each card is picked when it is needed, from the deal's key.
     """
     size = count(stock)
     picked = nth_index(stock, below(branch(game.key, STOCK + size), size))
-    if not some(game.order_0 != 0):
-        return picked
-    depth = where(size > 0, size - 1, 0)
-    word = depth // CARDS_PER_ORDER_WORD
-    order = where(word == 0, game.order_0, where(word == 1, game.order_1, game.order_2))
-    given = (order >> (BITS_PER_ORDER_CARD * (depth - word * CARDS_PER_ORDER_WORD))) & 63
+    given = read_byte(game, rules.stock_order_at, size - (size > 0))
     return where(given != 0, given - 1, picked)

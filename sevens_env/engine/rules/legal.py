@@ -13,7 +13,7 @@ from sevens_env.backend import (
     write_cell,
 )
 from sevens_env.cards import PASS, SPECIAL, THE_JOKER, Cards
-from sevens_env.engine.rules.board import next_beyond
+from sevens_env.engine.rules.board import next_on_arm
 from sevens_env.engine.state import Flags, Game, player_at
 
 PASSING = 1 << PASS
@@ -53,7 +53,7 @@ def joker_moves(rules: Flags, game: Game, hand: Cards, stuck: int) -> Cards:
     if not some(allowed):
         return hand & 0
     gaps = game.playable & ~hand
-    return where(allowed, next_beyond(gaps, game.table) & hand, 0)
+    return where(allowed, next_on_arm(rules, gaps, game.table) & hand, 0)
 
 
 @rule

@@ -7,9 +7,10 @@ from sevens_env.cards import NUM_CARDS, PASS, SPECIAL, THE_JOKER, Cards
 from sevens_env.engine.bitsets import lowest_index
 from sevens_env.engine.rules.board import ARM_CARDS, ARM_OF, playable_on, playable_without_gaps
 from sevens_env.engine.rules.dealing import top_of_stock
+from sevens_env.engine.rules.history import note_action, note_draw
 from sevens_env.engine.rules.legal import PASSING
 from sevens_env.engine.rules.scoring import go_out, place_last_player, rank_by_penalty
-from sevens_env.engine.state import Flags, Game, Player, player_at, word_at
+from sevens_env.engine.state import Flags, Game, Player, player_at
 from sevens_env.presets import Ranking
 
 USED_SPECIAL = 1 << SPECIAL
@@ -21,11 +22,11 @@ _CARD_OF_ACTION = np.array([0 if a == PASS else 1 << (a % SPECIAL) for a in rang
 @rule
 def step(rules: Flags, game: Game, action: int) -> None:
     """Make a legal move in a game that is not over."""
-    if rules.history_at:
-        log_action(rules, game, action)
     mover = player_at(game, game.seat)
     card = _CARD_OF_ACTION[action]
     passing, special = action == PASS, action > PASS
+    if rules.log_at:
+        note_action(rules, game, action, leaving_hands(rules, game, mover, action))
 
     if rules.discards and some(special):
         discard(only(game, special), only(mover, special), only(card, special))
@@ -40,15 +41,32 @@ def step(rules: Flags, game: Game, action: int) -> None:
     game.pass_run = where(passing, game.pass_run + 1, 0)
     game.moves += 1
     if rules.hand_size:
-        draw(game, mover, card != 0)
+        draw(rules, game, mover, card != 0)
 
     if rules.ranking == Ranking.GOING_OUT:
         remove_those_out(rules, game, mover)
-        game.playable = playable_on(game.table)
+        game.playable = playable_on(rules, game.table)
     else:
-        game.playable = playable_without_gaps(game.table)
+        game.playable = playable_without_gaps(rules, game.table)
         end_if_over(rules, game, mover)
     game.seat = next_seat(game.in_play, game.seat)
+
+
+@rule
+def leaving_hands(rules: Flags, game: Game, mover: Player, action: int) -> Cards:
+    """The cards that a move is about to take from the hands, bar the Joker."""
+    cards: Cards = _CARD_OF_ACTION[action]
+    if rules.joker:
+        cards = cards | where(action > PASS, gap_before(game, action % SPECIAL % PASS), 0)
+    eliminated = (action == PASS) & (mover.passes == rules.pass_limit)
+    return cards | where(eliminated, mover.hand & rules.cards, 0)
+
+
+@rule
+def gap_before(game: Game, card_id: int) -> Cards:
+    """The card that the Joker stands in for, when this one is played with it."""
+    gap: Cards = game.playable & ARM_CARDS[ARM_OF[card_id]]
+    return gap
 
 
 @rule
@@ -60,12 +78,14 @@ def play(game: Game, player: Player, card: Cards) -> None:
 
 
 @rule
-def draw(game: Game, player: Player, has_played: int) -> None:
+def draw(rules: Flags, game: Game, player: Player, has_played: int) -> None:
     """After playing a card, draw one while the stock lasts."""
     stock = game.stock
-    drawn = where(has_played, stock & (1 << top_of_stock(game, stock)), 0)
+    drawn = where(has_played, stock & (1 << top_of_stock(rules, game, stock)), 0)
     player.hand |= drawn
     game.stock = stock & ~drawn
+    if rules.log_at and some(drawn != 0):
+        note_draw(rules, only(game, drawn != 0), only(drawn, drawn != 0))
 
 
 @rule
@@ -90,7 +110,7 @@ def exchange_joker(rules: Flags, game: Game, card_id: int) -> None:
     if rules.joker_when_stuck:
         mover.stuck_on |= game.playable
     game.joker_seen = 1
-    gap = game.playable & ARM_CARDS[ARM_OF[card_id]]
+    gap = gap_before(game, card_id)
     for seat in range(rules.players):
         player = player_at(game, seat)
         given_up = player.hand & gap
@@ -131,10 +151,3 @@ def next_seat(in_play: int, seat: int) -> int:
     """The next higher seat in play, wrapping around. After the last move the seat stays."""
     later = in_play & (-2 << seat)
     return where(in_play != 0, lowest_index(where(later != 0, later, in_play)), seat)
-
-
-@rule
-def log_action(rules: Flags, game: Game, action: int) -> None:
-    """Append the action to the row's history."""
-    word, shift = word_at(game, rules.history_at + (game.moves >> 3)), 8 * (game.moves & 7)
-    word.value = (word.value & ~(-1 << shift)) | (action << shift)

@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image
 
 from sevens_env.backend import Array
-from sevens_env.cards import NUM_CARDS, rank_of, suit_of
+from sevens_env.cards import SUITS
 from sevens_env.engine.batch import Engine
 from sevens_env.envs.rendering.faces import (
     CARD_HEIGHT,
@@ -24,7 +24,7 @@ _WIDTH, _MARGIN, _GAP = 768, 22, 8
 _INNER = _WIDTH - 2 * _MARGIN
 _TITLE_HEIGHT, _SEAT_HEIGHT = 44, CARD_HEIGHT + 50
 _COLUMN, _ROW = CARD_WIDTH + 7, CARD_HEIGHT + 6
-_BOARD_HEIGHT = 4 * _ROW + 2 * _GAP
+_BOARD_HEIGHT = len(SUITS) * _ROW + 2 * _GAP
 _WOOD, _FELT, _MAT, _CHALK, _DIM = "#4a2c18", "#17603a", "#104a2c", "#f2f5ee", "#a9c9b4"
 
 
@@ -72,14 +72,16 @@ def _cloth(least_height: int) -> Image.Image:
 
 
 def _draw_board(image: Image.Image, scene: Scene, top: int) -> None:
-    left = (_WIDTH - 12 * _COLUMN - CARD_WIDTH) // 2
+    left = (_WIDTH - (len(scene.board[0]) - 1) * _COLUMN - CARD_WIDTH) // 2
+    top += (len(SUITS) - len(scene.board)) * _ROW // 2
     just_played = {seat.last_card for seat in scene.seats}
-    for card in range(NUM_CARDS):
-        if card in scene.table:
-            piece = face(card, card in scene.laid, card in just_played)
-        else:
-            piece = slot(card, card in scene.playable)
-        _put(image, piece, left + (rank_of(card) - 1) * _COLUMN, top + suit_of(card) * _ROW)
+    for row, cards in enumerate(scene.board):
+        for column, card in enumerate(cards):
+            if card in scene.table:
+                piece = face(card, card in scene.laid, card in just_played)
+            else:
+                piece = slot(card, card in scene.playable)
+            _put(image, piece, left + column * _COLUMN, top + row * _ROW)
 
 
 def _draw_seat(image: Image.Image, seat: Seat, left: int, top: int, width: int) -> None:

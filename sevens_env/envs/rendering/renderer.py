@@ -3,10 +3,13 @@
 from typing import Any
 
 import gymnasium
+import numpy as np
 
 from sevens_env.cards import is_whole_number
+from sevens_env.envs.rendering.scene import Scene, read_scene
 from sevens_env.envs.rendering.text import scene_text
-from sevens_env.play.table import Table
+from sevens_env.play.episodes import Episodes
+from sevens_env.play.matches import Matches
 from sevens_env.support import STAND_INS
 
 RENDER_METADATA: dict[str, Any] = {"render_modes": ["ansi", "rgb_array", "human"], "render_fps": 2}
@@ -25,13 +28,13 @@ class Renderer:
             )
         self.mode, self.view = mode, view
 
-    def render(self, table: Table, index: int) -> Any:
+    def render(self, episodes: Episodes, index: int) -> Any:
         """One game as text or as a picture, or ``None`` once it is printed."""
         if self.mode is None:
             gymnasium.logger.warn("There is nothing to render: give render_mode when you make it.")
             return None
-        seats: dict[Any, Any] = {"own": table.learner[index], "open": None}
-        scene = table.scene(index, seats.get(self.view, self.view))
+        seats: dict[Any, Any] = {"own": episodes.learner[index], "open": None}
+        scene = _scene(episodes, index, seats.get(self.view, self.view))
         if self.mode == "rgb_array":
             from sevens_env.envs.rendering.picture import scene_picture
 
@@ -40,6 +43,21 @@ class Renderer:
             return scene_text(scene)
         _print_in_colour(scene_text(scene))
         return None
+
+
+def _scene(episodes: Episodes, index: int, seat: int | None) -> Scene:
+    """One game with the agents' names and, in a match, its round and scores."""
+    (names,) = episodes.names_by_seat(np.array([index]), caller=None)
+    scene = read_scene(episodes.games, index, seat, names)
+    if not isinstance(episodes, Matches):
+        return scene
+    sheet = episodes.sheet[index]
+    seats = [
+        player._replace(facts=[*player.facts, f"{total} points"])
+        for player, total in zip(scene.seats, sheet["totals"], strict=True)
+    ]
+    number = sheet["played"] + (not sheet["over"])
+    return scene._replace(title=f"{scene.title}, round {number} of {episodes.rounds}", seats=seats)
 
 
 def _print_in_colour(table: str) -> None:

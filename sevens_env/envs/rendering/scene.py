@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from sevens_env.actions import action_name
-from sevens_env.cards import DECK, SPECIAL, THE_JOKER, cards_in
+from sevens_env.cards import SPECIAL, THE_JOKER, cards_in
 from sevens_env.engine.batch import Engine
 from sevens_env.engine.limits import checked_count
 from sevens_env.engine.rules.step import USED_SPECIAL
-from sevens_env.engine.state import Player, game_at, player_at
+from sevens_env.engine.state import Player
 from sevens_env.rules import Rules
 from sevens_env.support import ordinal, printable
 
@@ -47,6 +47,8 @@ class Scene(NamedTuple):
 
     title: str
     status: str
+    board: list[list[int]]
+    """The places for cards: a row for each suit."""
     table: list[int]
     laid: list[int]
     playable: list[int]
@@ -63,11 +65,11 @@ def read_scene(
     `names` says who sits in each seat.
     """
     rules = games.rules
-    game = game_at(games.rows, checked_count("index", index, 0, games.num_games - 1))
+    game, players = games.fields(checked_count("index", index, 0, games.num_games - 1))
     viewer = None if seat is None else checked_count("seat", seat, 0, rules.players - 1)
-    mover = int(game.seat) if game.in_play else None
+    mover = game.seat if game.in_play else None
     seats = [
-        _seat(rules, player_at(game, at), at, viewer, bool(game.joker_seen), at == mover)
+        _seat(rules, players[at], at, viewer, bool(game.joker_seen), at == mover)
         for at in range(rules.players)
     ]
     for at, name in enumerate(names):
@@ -77,10 +79,11 @@ def read_scene(
     return Scene(
         title=rules.preset.title,
         status=ending if mover is None else f"Seat {mover} to move",
+        board=games.description.board,
         table=cards_in(game.table),
         laid=cards_in(game.laid),
         playable=[] if mover is None else cards_in(game.playable),
-        stock=int(game.stock).bit_count() if rules.preset.hand_size else None,
+        stock=game.stock.bit_count() if rules.hand_size else None,
         seats=seats,
         viewer=viewer,
     )
@@ -94,9 +97,9 @@ def _short(name: str) -> str:
 def _seat(
     rules: Rules, player: Player, seat: int, viewer: int | None, joker_seen: bool, to_move: bool
 ) -> Seat:
-    visible = DECK | THE_JOKER if viewer in (None, seat) else THE_JOKER * joker_seen
+    visible = -1 if viewer in (None, seat) else THE_JOKER * joker_seen
     hand, discards = (
-        Pile(cards_in(cards & visible), int(cards & ~visible).bit_count())
+        Pile(cards_in(cards & visible), (cards & ~visible).bit_count())
         for cards in (player.hand, player.discards)
     )
     facts = [f"{hand.size} card{'s' * (hand.size != 1)}"]
@@ -107,14 +110,14 @@ def _seat(
         facts.append(f"{player.played} played")
     if discards.size:
         facts.append(f"{discards.size} discarded")
-    place = int(player.place)
+    place = player.place
     return Seat(
         name=f"Seat {seat}",
         hand=hand,
         discards=discards,
         facts=facts,
-        last_move=_last_move(rules, int(player.last_move)),
-        last_card=next(iter(cards_in(player.last_move & DECK)), None),
+        last_move=_last_move(rules, player.last_move),
+        last_card=next(iter(cards_in(player.last_move & rules.cards)), None),
         place=ordinal(place) if place else "",
         to_move=to_move,
     )

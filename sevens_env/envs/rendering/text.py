@@ -22,8 +22,8 @@ def scene_text(scene: Scene) -> str:
     """A scene as lines of text, with no control codes."""
     stock = [] if scene.stock is None else [f"stock {scene.stock}"]
     rows = [
-        f"│ {symbol} {''.join(_cell(scene, 13 * suit + rank) for rank in range(13))} │"
-        for suit, symbol in enumerate(SUITS)
+        f"│ {SUITS[suit_of(row[0])]} {''.join(_cell(scene, card) for card in row)} │"
+        for row in scene.board
     ]
     edge = "─" * (len(rows[0]) - 2)
     lines = [" · ".join([scene.title, *stock, scene.status]), f"╭{edge}╮", *rows, f"╰{edge}╯"]
