@@ -46,7 +46,7 @@ PRESETS = {
         player_counts=range(2, 9),
         default_players=4,
         ranking=Ranking.GOING_OUT,
-        defaults={"passes": 3, "must_play": False},
+        defaults={"passes": 3, "must_play": False, "wrap": False},
         opener=card("♦7"),
     ),
     "joker": Preset(

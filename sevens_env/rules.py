@@ -25,6 +25,7 @@ _CHOICES: dict[str, Sequence[object]] = {
     "reward": ("place", "win"),
     "passes": range(8),
     "must_play": (False, True),
+    "wrap": (False, True),
     "joker": ("when_stuck", "anytime"),
     "tiebreak": ("cards_played", "none"),
     "penalty": ("cards", "pips"),
@@ -32,7 +33,7 @@ _CHOICES: dict[str, Sequence[object]] = {
     "hand_size": range(1, 11),
 }
 _OF_EVERY_GAME = {"reward": "place", "suits": 4, "ranks": (1, 13)}
-_LISTED_ONLY_IF_CHANGED = ("suits", "ranks", "hand_size")
+_LISTED_ONLY_IF_CHANGED = ("suits", "ranks", "hand_size", "wrap")
 
 
 def default_options(game: str) -> dict[str, Any]:
@@ -55,6 +56,7 @@ class Rules:
     ranks: tuple[int, int]
     passes: int | None = None
     must_play: bool | None = None
+    wrap: bool | None = None
     joker: str | None = None
     tiebreak: str | None = None
     lead: int | None = None
@@ -81,6 +83,10 @@ class Rules:
         deck = f"suits={self.suits} and ranks={self.ranks}"
         if self.lead is not None and not self.cards >> self.lead & 1:
             raise ValueError(f"The lead, {card_names([self.lead])}, is not in a deck of {deck}.")
+        if self.wrap and self.ranks != _OF_EVERY_GAME["ranks"]:
+            raise ValueError(
+                f"wrap joins the ace to the king, so it cannot have ranks={self.ranks}."
+            )
         cards, needed = (self.cards & ~SEVENS).bit_count(), self.players * (self.hand_size or 1)
         if cards < needed:
             hands = f" and hand_size={self.hand_size}" if self.hand_size else ""

@@ -37,7 +37,7 @@ class Description:
         """The cards as they lie on a full table: a row for each suit."""
         self.arms = [[card for card in arm if self.cards >> card & 1] for arm in ARMS.tolist()]
         """The cards of each of the eight arms, from the 7 outward. An arm may have none."""
-        self.second_end = ""
+        self.second_end = "wrap" if rules.wrap else ""
         """The option, if any, by which an arm can have two playable cards at once."""
         self.must_play = bool(preset.must_play or rules.must_play)
         self.stall_limit = preset.idle_rounds * rules.players
@@ -59,6 +59,7 @@ class Description:
             "sevens": self.sevens,
             "below_seven": self.cards & of_ranks(range(1, 7)),
             "above_seven": self.cards & of_ranks(range(8, 14)),
+            "wrap": bool(rules.wrap),
             "deck": self.deck,
             "opening_table": self.opening_table,
             "hand_size": rules.hand_size or 0,

@@ -19,6 +19,7 @@ class Flags(Record):
     sevens: Cards
     below_seven: Cards
     above_seven: Cards
+    wrap: int
     deck: Cards  # the cards that are dealt
     opening_table: Cards
     hand_size: int  # 0 where every card is dealt

@@ -100,7 +100,7 @@ def test_a_view_tells_what_the_reference_knows(rules):
             last_moves[mover] = "discard" if hidden else se.action_name(action, rules)
             declined[mover] |= playable if hidden or action == se.PASS else set()
         mover = plain.seat
-        playable = {card for card in range(52) if reference.is_playable(card, plain.table)}
+        playable = {card for card in range(52) if plain.fits(card, plain.table)}
         for seat in {1, mover}:
             view = se.decode(games.observe(seat)[0], rules)
 

@@ -40,8 +40,12 @@ TABLES = [
     for i, (game, options) in enumerate(options_to_cover())
 ]
 TABLES += [(rules.game, rules.options) for rules in sampled_rules(36, seed=1)]
+TABLES += [
+    ("sevens", {"players": n, "reward": "place", "passes": n, "must_play": False, "wrap": True})
+    for n in (2, 5)
+]
 RARE_EVENTS = {
-    "sevens": ["eliminated", "jump", "seat skipped"],
+    "sevens": ["eliminated", "jump", "seat skipped", "wrap"],
     "joker": [
         "eliminated",
         "eliminated with the Joker",

@@ -44,6 +44,12 @@ def inward(card):
     return range(card + 1, seven + 1) if card < seven else range(seven, card)
 
 
+def the_long_way(card):
+    """The cards between this one and its 7, the other way round the suit's ring."""
+    ace = card - rank(card) + 1
+    return set(range(ace, ace + 13)) - set(inward(card)) - {card} | {ace + 6}
+
+
 def outward(card):
     """The cards beyond this one, nearest first: one arm, or two for a 7."""
     ace = card - rank(card) + 1
@@ -101,6 +107,8 @@ class Game:
         return next(seat for seat, hand in enumerate(self.hands) if card in hand)
 
     def fits(self, card, table):
+        if self.options.get("wrap") and card in self.cards - table:
+            return is_playable(card, table) or table.issuperset(the_long_way(card))
         return card in self.cards and is_playable(card, table)
 
     def playable(self, seat):
@@ -157,6 +165,7 @@ class Game:
         self.hands[self.seat].remove(card)
         self.table.add(card)
         self.played[self.seat] += 1
+        self.events["wrap"] += not self.table.issuperset(inward(card))
         self.events["jump"] += not self.laid.isdisjoint(inward(card))
         if self.stock:
             self.hands[self.seat].add(self.stock.pop(0))

@@ -3,12 +3,12 @@
 import pytest
 
 import sevens_env as se
-from helpers.tables import sampled_rules
+from helpers.tables import TABLES, sampled_rules
 from sevens_env.analysis import views
 from sevens_env.engine.positions import dicts
 
 
-@pytest.mark.parametrize("rules", [*map(se.Rules, se.GAMES), *sampled_rules(36)], ids=repr)
+@pytest.mark.parametrize("rules", [*TABLES, *sampled_rules(30)], ids=repr)
 def test_every_game_conforms(rules):
     se.api_test(rules, games=4)
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from sevens_env.backend import count, rule, where
-from sevens_env.cards import NUM_CARDS, SUITS, Cards, card_of, card_set, rank_of, suit_of
+from sevens_env.backend import count, rule, some, where
+from sevens_env.cards import NUM_CARDS, SUITS, Cards, card_of, card_set, of_ranks, rank_of, suit_of
 from sevens_env.engine.bitsets import lowest_index
 from sevens_env.engine.state import Flags
 
@@ -20,6 +20,7 @@ ARM_OF = np.array([2 * suit_of(card) + (rank_of(card) > 7) for card in range(NUM
 """Each card's arm. A 7 counts with its lower arm."""
 
 ARM_CARDS = np.array([card_set(arm) for arm in ARMS])
+_ACES, _KINGS = of_ranks([1]), of_ranks([13])
 
 BEYOND = np.zeros(NUM_CARDS, np.int64)
 """For each card, those of a full deck that are further out on its arm, or on both arms of a 7."""
@@ -47,13 +48,20 @@ def reach(rules: Flags, cards: Cards, through: Cards) -> Cards:
 @rule
 def next_to(rules: Flags, runs: Cards) -> Cards:
     """The cards that would extend these runs, each of which holds its 7."""
+    if rules.wrap:
+        up = ((runs & ~_KINGS) << 1) | ((runs & _KINGS) >> 12)
+        down = ((runs & ~_ACES) >> 1) | ((runs & _ACES) << 12)
+        return (up | down) & ~runs
     return outward(rules, runs) & ~runs
 
 
 @rule
 def joined_to_sevens(rules: Flags, cards: Cards) -> Cards:
     """Those of the cards that lie in an unbroken run with their 7."""
-    return reach(rules, rules.sevens & cards, cards)
+    runs = reach(rules, rules.sevens & cards, cards)
+    while rules.wrap and some((next_to(rules, runs) & cards) != 0):
+        runs = runs | (next_to(rules, runs) & cards)
+    return runs
 
 
 @rule
