@@ -110,7 +110,7 @@ def test_a_view_tells_what_the_reference_knows(rules):
             assert (view.hand, view.table) == (plain.hands[seat], plain.table)
             assert (view.laid, view.discards) == (plain.laid, plain.discards[seat])
             assert view.playable == playable
-            assert view.unseen | view.hand | view.table | view.discards >= set(range(52))
+            assert (view.unseen | view.hand | view.table | view.discards) - {"Joker"} == plain.cards
             assert view.hand_sizes == around([len(hand) for hand in plain.hands])
             assert view.discarded == around([len(pile) for pile in plain.discards])
             assert view.passes == around(plain.passes)
