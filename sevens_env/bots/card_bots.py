@@ -1,7 +1,7 @@
 """`bot`: agents written as a function of a `View`."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias, overload
 
 import numpy as np
@@ -21,13 +21,13 @@ Choice: TypeAlias = Callable[[View, np.random.Generator], int | str]
 class CardBot:
     """A function ``(view, rng) -> action`` that can be named as an agent in any game."""
 
-    def __init__(self, function: Choice, observation: str = PLAIN) -> None:
+    def __init__(self, function: Choice, observation: str = PLAIN, ask_forced: bool = True) -> None:
         if not callable(function):
             raise TypeError(
                 f"bot decorates a function (view, rng) -> action, not {function!r:.60}."
             )
         functools.update_wrapper(self, function)
-        self.function, self.observation = function, observation
+        self.function, self.observation, self.ask_forced = function, observation, ask_forced
         self.name = getattr(function, "__name__", type(function).__name__)
 
     def __call__(self, view: View, rng: np.random.Generator) -> int | str:
@@ -47,26 +47,35 @@ class CardAgent:
 
     def act(self, observations: Array, masks: Array, rng: np.random.Generator) -> Array:
         """Ask the function about each game in which it is to move, and pass in the others."""
-        parts = wanted_layout(self, self.rules)
+        return np.array(list(self.choices(observations, masks, rng)), np.int64)
+
+    def choices(self, observations: Array, masks: Array, rng: np.random.Generator) -> Iterator[int]:
+        """`act`, one game at a time."""
+        parts, chooser = wanted_layout(self, self.rules), self.chooser
         observations, masks = checked_batch(observations, masks, self.rules, parts)
-        actions = np.full(len(masks), PASS, np.int64)
-        for index in observations[:, parts.parts["turn"].start].nonzero()[0].tolist():
-            view = View(observations[index].copy(), self.rules, masks[index].copy())
-            choice = self.chooser(view, rng)
-            # The Joker's id is also the pass's, and a bot that picked the card meant no pass.
-            actions[index] = action_id("Joker" if choice is CARDS[JOKER] else choice, self.rules)
-        return actions
+        turns = observations[:, parts.parts["turn"].start].tolist()
+        for observation, mask, to_move in zip(observations, masks, turns, strict=True):
+            if not to_move:
+                yield PASS
+            elif not chooser.ask_forced and np.count_nonzero(mask) == 1:
+                yield int(mask.argmax())
+            else:
+                choice = chooser(View(observation.copy(), self.rules, mask.copy()), rng)
+                # The Joker's id is also the pass's, and a bot that picked the card meant no pass.
+                yield action_id("Joker" if choice is CARDS[JOKER] else choice, self.rules)
 
 
 @overload
-def bot(function: Choice, *, observation: str = ...) -> CardBot: ...
+def bot(function: Choice, *, observation: str = ..., ask_forced: bool = ...) -> CardBot: ...
 @overload
-def bot(*, observation: str = ...) -> Callable[[Choice], CardBot]: ...
-def bot(function: Any = None, *, observation: str = "") -> Any:
+def bot(*, observation: str = ..., ask_forced: bool = ...) -> Callable[[Choice], CardBot]: ...
+def bot(function: Any = ..., *, observation: str = "", ask_forced: bool = True) -> Any:
     """Make an agent of ``function(view, rng)``, which returns an action's id or its name.
 
-    With ``@bot(observation="information_state")`` its views have a `history`.
+    Args:
+        observation: With "information_state", its views have a `history`.
+        ask_forced: With ``False``, a move that is the only legal one is made without asking.
     """
-    if function is None and observation:
-        return functools.partial(bot, observation=observation)
-    return CardBot(function, observation or getattr(function, "observation", PLAIN))
+    if function is ...:
+        return functools.partial(bot, observation=observation, ask_forced=ask_forced)
+    return CardBot(function, observation or getattr(function, "observation", PLAIN), ask_forced)

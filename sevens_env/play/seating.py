@@ -256,6 +256,8 @@ class Seating:
 
     def _failing_game(self, which: int, games: Engine, indices: Array) -> Engine:
         """A game at which the agent raises when asked alone, or else the batch's first."""
+        if games.num_games == 1:
+            return games.take([0])
         agent: Any = self._asked[which]
         observations = self.seen_by(MOVER, self._layouts[which], games, indices)
         masks, seats, memory = games.masks(), games.seat, self._memories.get(which)
