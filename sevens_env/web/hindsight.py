@@ -23,7 +23,7 @@ def record(table: Sitting) -> bytes:
 def review(table: Sitting) -> str:
     """The move at which the player threw away a better result, by the solver."""
     if not solvable(table.rules):
-        raise NotNowError("Only Bieqi Classic for two players can be reviewed.")
+        raise NotNowError("Only Bieqi Classic for two, where the solver applies, can be reviewed.")
     (game,) = _records(table)
     slips = [mistake for mistake in find_mistakes(game) if mistake.seat == table.seat]
     if not slips:

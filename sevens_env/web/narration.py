@@ -6,9 +6,10 @@ from typing import NamedTuple
 from sevens_env.analysis.card_sets import Card
 from sevens_env.analysis.views import View
 from sevens_env.cards import JOKER, PASS, SPECIAL, card_name
+from sevens_env.engine.description import describe
 from sevens_env.presets import Ranking
 from sevens_env.support import ordinal
-from sevens_env.web.rulebook import counted, pass_run_limit
+from sevens_env.web.rulebook import counted
 
 YOU = 0
 """Seats are counted from the player, as in a `View`."""
@@ -39,7 +40,7 @@ def ends_with_joker(view: View, seat: int) -> bool:
 def pass_reason(before: View, seat: int) -> str:
     """Why another seat passed, as far as the player could work it out: a verb and the rest."""
     rules = before.rules
-    if rules.must_play or rules.preset.must_play or not before.playable & before.unseen:
+    if describe(rules).must_play or not before.playable & before.unseen:
         return "has no playable card"
     hidden_joker = bool(rules.joker) and JOKER not in before.hand
     holds_all_unseen = before.hand_sizes[seat] == len(before.unseen) + hidden_joker
@@ -101,7 +102,7 @@ class Narrator:
             return "Every hand is empty. The lowest sum of discards wins."
         if 0 in sizes:
             return self.says(sizes.index(0), "has no cards left")
-        stalled = view.pass_run >= pass_run_limit(rules)
+        stalled = view.pass_run >= describe(rules).stall_limit
         cause = (
             f"{view.pass_run} passes in a row" if stalled else "Nobody holds a playable card, which"
         )
@@ -150,7 +151,7 @@ def _move(view: View, action: int) -> Move:
     if action == PASS:
         if view.passes_left == 0:
             return Move(action, None, "fatal", "Pass and drop out", "this pass eliminates you")
-        if view.pass_run + 1 == pass_run_limit(view.rules):
+        if view.pass_run + 1 == describe(view.rules).stall_limit:
             return Move(action, None, "fatal", "Pass and end", "this pass ends the game")
         return Move(action, None, "pass", "Pass", "play nothing")
     if action > PASS:
@@ -161,6 +162,12 @@ def _move(view: View, action: int) -> Move:
     hint = view.hints[Card(action)]
     if hint.green:
         return Move(action, action, "green", "safe", "safe, opens nothing for the others")
+    if JOKER in view.hand and len(view.hand) == 2:
+        detail = "leaves you with only the Joker, which puts you out in last place"
+        return Move(action, action, "red", "last place", detail)
+    if not hint.opens:
+        detail = "the next card is yours, but the Joker could force it out and come to you"
+        return Move(action, action, "red", "Joker risk", detail)
     cards = counted(hint.opens, "card")
     if hint.risk < 1:
         detail = f"opens up to {cards}; {hint.risk:.0%} chance that someone can play next to it"

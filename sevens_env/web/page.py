@@ -8,13 +8,14 @@ import numpy as np
 from sevens_env.analysis.solver import solvable
 from sevens_env.analysis.views import View
 from sevens_env.cards import card
+from sevens_env.engine.description import describe
 from sevens_env.engine.rules.match import FULL_BONUS, time_bonus
 from sevens_env.presets import PRESETS
 from sevens_env.support import ordinal
 from sevens_env.web.endings import ending
 from sevens_env.web.narration import YOU, legal_moves, standing
 from sevens_env.web.roster import DEFAULT_OPPONENT, Choice, Roster, game_of_a_round
-from sevens_env.web.rulebook import MENU, how_to_play, pass_run_limit
+from sevens_env.web.rulebook import MENU, how_to_play
 from sevens_env.web.sitting import Frame, Sitting
 
 Json: TypeAlias = dict[str, Any]
@@ -118,6 +119,7 @@ def _scene(table: Sitting, frames: Sequence[Frame]) -> Json:
             | ({"bonus": bonuses[seat], "total": totals[seat]} if table.rounds else {})
         )
     return {
+        "board": describe(rules).board,
         "table": list(view.table),
         "laid": list(view.laid),
         "playable": [] if view.done else list(view.playable),
@@ -128,7 +130,7 @@ def _scene(table: Sitting, frames: Sequence[Frame]) -> Json:
         "passing": not rules.preset.discards,
         "passes": rules.passes,
         "pass_run": view.pass_run,
-        "pass_run_limit": pass_run_limit(rules),
+        "pass_run_limit": describe(rules).stall_limit,
     }
 
 

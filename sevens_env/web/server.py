@@ -21,8 +21,10 @@ HOST = "127.0.0.1"
 def warm_up(roster: Roster) -> None:
     """Load the kernels and bots by playing a game, so that no move has to wait for them."""
     page.offers(roster, roster.start.game, roster.start.players)
+    # The command line's options may be ones that these bots cannot play with.
+    standard = Roster()
     for opponent in ("hard", "trained", "perfect"):
-        table = Sitting(roster, Choice("bieqi", 2, opponent), np.random.SeedSequence(0))
+        table = Sitting(standard, Choice("bieqi", 2, opponent), np.random.SeedSequence(0))
         while not table.over:
             page.state(table, replay=True)
             table.play(table.view.legal[0])

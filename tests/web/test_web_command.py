@@ -56,6 +56,14 @@ def test_a_whole_game_in_the_terminal(game, monkeypatch, capsys, tmp_path):
     assert "1st" in "".join(printed)
 
 
+def test_the_terminal_follows_a_smaller_deck():
+    options = "-o suits=1 -o ranks=5-9 -o hand_size=2"
+    output = run("bieqi-draw", "--text", "--seed", "0", *options.split(), typed="8h\n").output
+    assert output.count("│ ♠") == 1
+    assert "♥" not in output
+    assert "not a legal move" in output
+
+
 def test_a_bot_file_opens_at_its_own_rules(tmp_path):
     onnx = pytest.importorskip("onnx")
     rules, make = se.Rules("sevens", players=3, passes=1), onnx.helper
@@ -114,7 +122,7 @@ def test_the_server_listens_on_loopback_and_opens_the_browser(monkeypatch):
     assert bound[0] == "127.0.0.1"
     assert opened == [f"http://127.0.0.1:{bound[1]}/"]
     assert opened[0] in output
-    run("--port", "0", "--no-browser")
+    run("bieqi", "-o", "suits=2", "--port", "0", "--no-browser")
     assert len(opened) == 1
 
 

@@ -69,6 +69,52 @@ def test_hints():
     ]
 
 
+@pytest.mark.parametrize(
+    ("hands", "label", "why"),
+    [
+        (["3S 2S", "AS Joker", "KH"], "Joker risk", "the Joker could force it out"),
+        (["AS Joker", "KS", "KH"], "last place", "only the Joker"),
+        (["2S Joker", "AS", "KH"], "last place", "only the Joker"),
+        (["3S 2S Joker", "AS", "KH"], "safe", "opens nothing"),
+    ],
+)
+def test_a_hint_says_why_the_joker_makes_a_card_red(hands, label, why):
+    (view,) = views(se.Rules("joker", 3), hands)
+    card, _ = legal_moves(view)
+    assert (card.kind, card.label) == ("green" if label == "safe" else "red", label)
+    assert why in card.detail
+
+
+@pytest.mark.parametrize(
+    ("game", "options"),
+    [
+        ("bieqi", {"suits": 1, "ranks": (4, 10)}),
+        ("bieqi-draw", {"suits": 2, "ranks": (5, 9), "hand_size": 2}),
+        ("paiqi", {"suits": 3, "ranks": (7, 13)}),
+        ("joker", {"suits": 2}),
+        ("sevens", {"wrap": True}),
+    ],
+)
+def test_the_table_follows_the_deck_and_the_wrap(game, options):
+    rules = se.Rules(game, **options)
+    low, high = rules.ranks
+    board = [[13 * suit + rank - 1 for rank in range(low, high + 1)] for suit in range(rules.suits)]
+    with serve(Roster(["easy"], game, options)) as client:
+        states = play_out(client, deal(client, **client.get("/api/menu").json()["start"]))
+    for scene in (state["scene"] for state in states):
+        assert scene["board"] == board
+        shown = {*scene["table"], *scene["playable"], *scene["hand"]}
+        assert shown <= {card for row in board for card in row} | {se.card("Joker")}
+    opens = [set(state["scene"]["playable"]) - set(state["scene"]["table"]) for state in states]
+    wrapped = [
+        card
+        for state, cards in zip(states, opens, strict=True)
+        for card in cards
+        if card % 13 != 6 and card + (1 if card % 13 < 6 else -1) not in state["scene"]["table"]
+    ]
+    assert bool(wrapped) == bool(rules.wrap)
+
+
 def test_draw_gives_the_chance():
     games = se.Engine("bieqi-draw", seed=1)
     moves = legal_moves(se.decode(games.observe()[0], games.rules))

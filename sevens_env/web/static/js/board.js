@@ -1,9 +1,7 @@
-// The four rows of cards in the middle of the table.
+// The cards in the middle of the table: a row for each suit of the deck.
 
-import { RANKS, SUITS, cardFace, rankOf, spokenName, suitOf } from "./cards.js";
+import { cardFace, rankOf, spokenName, suitOf } from "./cards.js";
 import { byId, fill, icon, make } from "./dom.js";
-
-const EVERY_CARD = [...Array(SUITS.length * RANKS.length).keys()];
 
 export function drawBoard(scene, fresh) {
   const place = (card) => {
@@ -22,7 +20,8 @@ export function drawBoard(scene, fresh) {
     }
     return face;
   };
-  fill(byId("board"), EVERY_CARD.map(place));
+  const { style } = fill(byId("board"), scene.board.flat().map(place));
+  style.setProperty("--columns", scene.board[0].length);
 }
 
 /** Let a card that has just been drawn on the board arrive from the rectangle `from`. */
