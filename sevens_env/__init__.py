@@ -40,6 +40,7 @@ _HOMES = {
     "read_records": "analysis.records",
     "solve": "analysis.solver",
     "train": "training.run",
+    "write_dataset": "play.datasets",
 }
 
 if TYPE_CHECKING:
@@ -65,6 +66,7 @@ if TYPE_CHECKING:
     from sevens_env.envs.sb3 import make_sb3_env as make_sb3_env
     from sevens_env.envs.wrappers import ArmActions as ArmActions
     from sevens_env.play.conformance import api_test as api_test
+    from sevens_env.play.datasets import write_dataset as write_dataset
     from sevens_env.play.playouts import play_out as play_out
     from sevens_env.play.search import SearchAgent as SearchAgent
     from sevens_env.tournament.api import arena as arena

@@ -10,9 +10,10 @@ from pathlib import Path
 CHECKOUT = Path(__file__).parents[1]
 PACKAGE = CHECKOUT / "sevens_env"
 FILES_OF_EXTRAS = {
-    "train": ["training/*", "*/sb3*.py", "bots/torch_networks.py"],
+    "train": ["training/*", "*/sb3*.py", "bots/torch_*.py", "*/records/torch_dataset.py"],
     "play": ["web/app.py", "web/guard.py", "web/server.py"],
     "plot": ["tournament/files.py", "tournament/lettering.py"],
+    "minari": ["*/records/minari_export.py", "*/records/__init__.py"],
     "ray": ["tournament/cluster.py"],
 }
 

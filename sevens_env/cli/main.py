@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from sevens_env import __version__
-from sevens_env.cli import arena, exploit, export, play, replay, solve, train
+from sevens_env.cli import arena, dataset, exploit, export, play, replay, solve, train
 from sevens_env.cli.running import run_command
 
 app = typer.Typer(
@@ -20,6 +20,7 @@ app.command()(train.train)
 app.command(cls=arena.Command)(arena.arena)
 app.command()(play.play)
 app.command()(solve.solve)
+app.command()(dataset.dataset)
 app.command()(replay.replay)
 app.command()(export.export)
 app.command()(exploit.exploit)

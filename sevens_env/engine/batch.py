@@ -22,13 +22,14 @@ from sevens_env.engine.observation.layout import (
     checked_observations,
     layout,
 )
-from sevens_env.engine.positions.deals import Deal, check_deal, read_deals, store_deals
+from sevens_env.engine.positions.deals import Deal, read_deals, store_deals
 from sevens_env.engine.positions.dicts import (
     Position,
     check_position,
     read_position,
     store_positions,
 )
+from sevens_env.engine.positions.many_deals import check_deals
 from sevens_env.engine.positions.past import retell
 from sevens_env.engine.positions.resampling import deal_hidden_cards
 from sevens_env.engine.seeds import Seed, seed_sequence, streams
@@ -136,7 +137,7 @@ class Engine:
             raise ValueError("A game starts from a deal or from a position: give only one.")
         # Everything is checked before anything is written.
         indices, described = np.flatnonzero(selected), self.description
-        hands = [check_deal(d, described) for d in _one_each("deal", deals, indices)]
+        hands = check_deals(_one_each("deal", deals, indices), described)
         words = [check_position(p, described) for p in _one_each("position", positions, indices)]
         if seed is not None:
             self._restart_streams(indices, seed)

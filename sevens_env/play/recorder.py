@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from sevens_env.analysis.records.writer import RecordWriter, game_records, record_line
+from sevens_env.analysis.records.writer import RecordWriter, record_lines
 from sevens_env.backend import Array
 from sevens_env.engine.batch import Engine
 from sevens_env.play.seating import Seating
@@ -34,8 +34,8 @@ class Recorder:
         games = seating.games.take(indices)
         given = zip(indices.tolist(), _began_at_position(games), strict=True)
         positions = [self._positions[index] if undealt else None for index, undealt in given]
-        records = game_records(games, seating.names_by_seat(indices), positions, rounds)
-        self._unwritten += b"".join(map(record_line, records))
+        lines = record_lines(games, seating.names_by_seat(indices), positions, rounds)
+        self._unwritten += b"".join(lines)
 
     def flush(self) -> None:
         """Write the records that were taken."""

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sevens_env.analysis.mistakes import Mistake
-from sevens_env.analysis.records.writer import game_records, record_line
+from sevens_env.analysis.records.writer import record_lines
 from sevens_env.backend import Array
 from sevens_env.bots.agent import Agent, AgentError
 from sevens_env.bots.rule_bots import RuleBot
@@ -157,7 +157,7 @@ class Referee:
             table = ".".join(map(str, meeting.table))
             for deal, of_match in zip(span, matches, strict=True):
                 of_match["id"] = f"arena-{self.seed}-{table}-{deal}-{first}"
-        return list(map(record_line, game_records(played.games, names, None, matches)))
+        return record_lines(played.games, names, None, matches)
 
 
 def _count(tally: Tally, finished: Engine, reviewed: Review, seat: int, span: range) -> None:

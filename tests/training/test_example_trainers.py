@@ -81,3 +81,12 @@ def test_the_critics_first_output_is_the_movers_and_the_actor_sees_no_hidden_car
     networks.critic[-1].bias.data = torch.arange(4.0)
     assert networks.values(states, torch.tensor([1])).tolist() == [[3, 0, 1, 2]]
     assert states[:, : networks.visible].tolist() == games.observe().tolist()
+
+
+def test_the_cloning_script_learns_its_teachers_moves(tmp_path):
+    clone = runpy.run_path(str(TRAIN / "clone.py"))["main"]
+    clone("bieqi", "trained", tmp_path / "a", moves=12_000, deals=20)
+    moves = se.read_records(tmp_path / "a/games.jsonl").arrays("teacher")
+    chosen = se.load_agent(tmp_path / "a/bot.onnx", "bieqi").act(*moves[:2], None)
+    by_chance = (1 / moves.masks.sum(1)).mean()
+    assert (chosen == moves.actions).mean() > by_chance + 0.2

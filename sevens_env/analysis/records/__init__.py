@@ -4,10 +4,9 @@ import os
 import warnings
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import overload
+from typing import TYPE_CHECKING, Any, overload
 
-import numpy as np
-
+from sevens_env.analysis.records.arrays import MoveArrays, Playback
 from sevens_env.analysis.records.format import (
     MAX_LINE,
     GameRecord,
@@ -15,12 +14,19 @@ from sevens_env.analysis.records.format import (
     is_torn,
     parse_record,
 )
-from sevens_env.analysis.records.replaying import MoveArrays, check_play, moves_of, replay
+from sevens_env.analysis.records.matches import whole_matches
+from sevens_env.analysis.records.replaying import AT_ONCE, check_play, replay
 from sevens_env.analysis.records.writer import RecordWriter
 from sevens_env.engine.batch import MAX_GAMES
 from sevens_env.engine.limits import checked_count
+from sevens_env.engine.observation.layout import PLAIN, layout
 from sevens_env.rules import Rules
 from sevens_env.support import printable, user_path
+
+if TYPE_CHECKING:
+    from minari import MinariDataset
+
+    from sevens_env.analysis.records.torch_dataset import MoveDataset
 
 __all__ = [
     "GameRecord",
@@ -55,6 +61,9 @@ class Records(Sequence[GameRecord]):
             return Records(self._lines[index])
         return parse_record(self._lines[index])
 
+    def __iter__(self) -> Iterator[GameRecord]:
+        return map(parse_record, self._lines)
+
     def __repr__(self) -> str:
         return f"<Records of {len(self):,} games>"
 
@@ -62,31 +71,88 @@ class Records(Sequence[GameRecord]):
         """The games that were played by these rules."""
         return Records([line for line in self._lines if parse_record(line).rules == rules])
 
-    def batches(self, games: int = BATCH, agent: str | None = None) -> Iterator[MoveArrays]:
-        """The moves of `games` games at a time: everyone's, or those of the agent named."""
-        size = checked_count("games", games, 1, MAX_GAMES)
-        rules: set[Rules] = set()
-        names: set[str] = set()
-        for first in range(0, len(self), size):
-            records = list(self[first : first + size])
-            rules.update(record.rules for record in records)
-            if len(rules) > 1:
+    def batches(
+        self, games: int = BATCH, agent: str | None = None, observation: str = PLAIN
+    ) -> Iterator[MoveArrays]:
+        """The moves of `games` games at a time: everyone's, or those of the agent named.
+
+        `observation` is a kind that `layout` knows. With a match's, a batch has whole matches.
+        """
+        return (playback.moves for playback in self._playbacks(games, agent, observation))
+
+    def arrays(self, agent: str | None = None, observation: str = PLAIN) -> MoveArrays:
+        """All the `batches` as one."""
+        self._check_not_empty()
+        batches = self.batches(AT_ONCE, agent, observation)
+        whole = MoveArrays(*(column.copy() for column in next(batches)))
+        for batch in batches:
+            for column, part in zip(whole, batch, strict=True):
+                # Growing in place takes half the memory of joining all the batches at the end.
+                filled = len(column)
+                column.resize((filled + len(part), *part.shape[1:]), refcheck=False)
+                column[filled:] = part
+        return whole
+
+    def dataset(self, agent: str | None = None, observation: str = PLAIN) -> "MoveDataset":
+        """The `arrays` as a torch `Dataset`."""
+        from sevens_env.analysis.records.torch_dataset import MoveDataset
+
+        return MoveDataset(self.arrays(agent, observation))
+
+    def to_minari(
+        self, dataset_id: str, agent: str | None = None, observation: str = PLAIN, **arguments: Any
+    ) -> "MinariDataset":
+        """Make a Minari data set, with an episode for each seat of each game or match.
+
+        `arguments`, such as ``author``, go to `minari.create_dataset_from_buffers`.
+        """
+        from sevens_env.analysis.records.minari_export import environment, write_minari
+
+        self._check_not_empty()
+        playbacks, first = self._playbacks(AT_ONCE, agent, observation), self[0]
+        parts = layout(first.rules, observation=observation)
+        env = environment(first.rules, parts, first.match.rounds if first.match else 1)
+        episodes = (episode for playback in playbacks for episode in playback.episodes())
+        return write_minari(dataset_id, episodes, {"env": env, "algorithm_name": agent} | arguments)
+
+    def _check_not_empty(self) -> None:
+        if not self:
+            raise ValueError("There are no games to make arrays from.")
+
+    def _playbacks(self, games: int, agent: str | None, observation: str) -> Iterator[Playback]:
+        size, found = checked_count("games", games, 1, MAX_GAMES), False
+        records = self._of_one_table(agent)
+        in_matches = bool(self) and layout(self[0].rules, observation=observation).has_scores
+        batch: dict[int, GameRecord] = {}
+        for episode in (
+            whole_matches(records) if in_matches else ({i: r} for i, r in enumerate(records))
+        ):
+            batch |= episode
+            found = True
+            if len(batch) >= size:
+                yield Playback(batch, agent, observation)
+                batch = {}
+        if batch:
+            yield Playback(batch, agent, observation)
+        if in_matches and not found:
+            raise ValueError("None of these matches has all its rounds here.")
+
+    def _of_one_table(self, agent: str | None) -> Iterator[GameRecord]:
+        """Every record. It raises where the rules change, or at the end if `agent` never played."""
+        first, names = None, set[str]()
+        for record in self:
+            first = first or record
+            alike = record.game == first.game and record.options == first.options
+            if not alike and record.rules != first.rules:
                 raise ValueError(
-                    f"Arrays need games of the same rules, but these have {rules.pop()} and"
-                    f" {rules.pop()}. Choose with records.only(rules)."
+                    f"Arrays need games of the same rules, but these have {first.rules} and"
+                    f" {record.rules}. Choose with records.only(rules)."
                 )
-            names.update(name for record in records for name in record.agents or ())
-            moves = moves_of(records, agent)
-            yield moves._replace(games=moves.games + first)
+            names.update(record.agents or ())
+            yield record
         if agent is not None and agent not in names:
             known = ", ".join(map(repr, sorted(names))) or "not named"
             raise ValueError(f"No agent {agent!r} plays in these games. Theirs are {known:.300}.")
-
-    def arrays(self, agent: str | None = None) -> MoveArrays:
-        """All the `batches` as one."""
-        if not self:
-            raise ValueError("There are no games to make arrays from.")
-        return MoveArrays(*map(np.concatenate, zip(*self.batches(agent=agent), strict=True)))
 
 
 def read_records(path: str | os.PathLike[str]) -> Records:
@@ -104,10 +170,11 @@ def stream_records(path: str | os.PathLike[str], games: int = BATCH) -> Iterator
     size, numbered = checked_count("games", games, 1, MAX_GAMES), _numbered_lines(path)
     while part := dict(islice(numbered, size)):
         lines = list(part.values())
-        try:
-            _check(lines)
-        except RecordError as error:
-            raise _at_line(path, list(part)[error.index], str(error)) from None
+        for first in range(0, len(lines), AT_ONCE):
+            try:
+                _check(lines[first : first + AT_ONCE])
+            except RecordError as error:
+                raise _at_line(path, list(part)[first + error.index], str(error)) from None
         yield Records(lines)
 
 

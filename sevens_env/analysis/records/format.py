@@ -94,11 +94,15 @@ class GameRecord(BaseModel):
     def _consistent(self) -> Self:
         if (self.deal is None) == (self.position is None):
             raise ValueError("a record needs either a deal or a position")
-        if misplaced := {"self", "game"} & set(self.options):
-            raise ValueError(f"{misplaced.pop()!r} is not an option")
+        if "self" in self.options or "game" in self.options:
+            raise ValueError(f"{'self' if 'self' in self.options else 'game'!r} is not an option")
         players = self.rules.players
-        by_seat = {"places": self.places, "rewards": self.rewards, "agents": self.agents}
-        for name, entries in (by_seat | {"points": self.match and self.match.points}).items():
+        for name, entries in (
+            ("places", self.places),
+            ("rewards", self.rewards),
+            ("agents", self.agents),
+            ("points", self.match and self.match.points),
+        ):
             if isinstance(entries, list) and len(entries) != players:
                 raise ValueError(f"{name} has {len(entries)} entries for {players} players")
         return self

@@ -1,7 +1,7 @@
-"""Playing records again: to check them, to step through one, or to get arrays from many."""
+"""Playing records again: to check many, or to step through one."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -10,29 +10,14 @@ from sevens_env.backend import Array
 from sevens_env.engine import kernels
 from sevens_env.engine.batch import Engine
 
+AT_ONCE = 1000
+"""The games to play at a time. More gain nothing, and would have kernels compiled for them."""
 _REWARD_TOLERANCE = 1e-6
 
 
-class MoveArrays(NamedTuple):
-    """A row for each move, game after game, in the order of play."""
-
-    observations: Array
-    """[M, F] int8: what the mover saw."""
-    masks: Array
-    """[M, A] bool"""
-    actions: Array
-    """[M]"""
-    rewards: Array
-    """[M] what the mover got at the end of that game."""
-    seats: Array
-    """[M]"""
-    games: Array
-    """[M] the index of the game's record."""
-
-
-def starting_games(records: Sequence[GameRecord]) -> Engine:
+def starting_games(records: Sequence[GameRecord], history: bool = False) -> Engine:
     """An engine with these games, all of the same rules, before their first moves."""
-    games = Engine(records[0].rules, len(records), seed=0)
+    games = Engine(records[0].rules, len(records), seed=0, history=history)
     dealt = np.array([record.deal is not None for record in records])
     try:
         if dealt.any():
@@ -94,36 +79,17 @@ def _refuse(wrong: Array, message: str) -> None:
         raise RecordError(message, int(wrong.argmax()))
 
 
-def check_play(records: Sequence[GameRecord]) -> None:
-    """Raise `RecordError` unless these games, all of the same rules, go as recorded."""
-    for _ in play_through(starting_games(records), records):
+def check_play(records: Sequence[GameRecord], history: bool = False) -> Engine:
+    """Play these games, all of the same rules, to their ends. A false one raises `RecordError`."""
+    games = starting_games(records, history)
+    for _ in play_through(games, records):
         pass
+    return games
 
 
 def replay(record: GameRecord) -> Iterator[Engine]:
     """An engine of one game for the position before each action, and then for the end."""
-    games = starting_games([record])
+    games = starting_games([record], history=True)
     for _ in play_through(games, [record]):
         yield games.take([0])
     yield games
-
-
-def moves_of(records: Sequence[GameRecord], agent: str | None = None) -> MoveArrays:
-    """The moves of these games, all of the same rules: everyone's, or those of one agent."""
-    games = starting_games(records)
-    lengths = np.array([len(record.actions) for record in records])
-    first_rows, size = np.cumsum(lengths) - lengths, lengths.sum()
-    observations = np.empty((size, games.observation_size), np.int8)
-    masks = np.empty((size, games.num_actions), np.bool_)
-    played, seats = np.empty((2, size), np.int64)
-    for move, (moving, actions) in enumerate(play_through(games, records)):
-        rows, movers = first_rows[moving] + move, games.take(np.flatnonzero(moving))
-        observations[rows], masks[rows] = movers.observe(), movers.masks()
-        played[rows], seats[rows] = actions[moving], movers.seat
-    indices = np.repeat(np.arange(len(records)), lengths)
-    moves = MoveArrays(observations, masks, played, games.rewards[indices, seats], seats, indices)
-    if agent is None:
-        return moves
-    nobody = [None] * games.rules.players
-    seated = np.array([[name == agent for name in record.agents or nobody] for record in records])
-    return MoveArrays(*(column[seated[indices, seats]] for column in moves))

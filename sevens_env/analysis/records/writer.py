@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from sevens_env.analysis.records.appending import append_lines, check_appendable
 from sevens_env.analysis.records.format import (
@@ -15,24 +15,25 @@ from sevens_env.analysis.records.format import (
     GameRecord,
     RecordError,
     describe_fault,
+    parse_record,
 )
-from sevens_env.analysis.records.replaying import check_play
+from sevens_env.analysis.records.replaying import AT_ONCE, check_play
 from sevens_env.engine.batch import Engine
 from sevens_env.support import user_path
 
-_GAMES_PER_WRITE = 4096
+_as_json = TypeAdapter(Any).serializer.to_json
 
 Names = Sequence[str] | Sequence[Sequence[str]]
 Entries = Sequence[Mapping[str, Any] | None]
 
 
-def game_records(
+def record_lines(
     games: Engine,
     agents: Names | None = None,
     positions: Entries | None = None,
     matches: Entries | None = None,
-) -> list[GameRecord]:
-    """A record for each game of an engine that keeps its history. All must be over."""
+) -> list[bytes]:
+    """A line for each game of an engine that keeps its history. All must be over."""
     if not games.done.all():
         raise ValueError("Only a game that is over can be recorded.")
     size, rules = games.num_games, games.rules
@@ -43,27 +44,33 @@ def game_records(
     deals = iter(games.deals(dealt))
     forfeits = (games.per_game("forfeited") != 0).tolist()
     places, rewards, options = games.places.tolist(), games.rewards.tolist(), rules.options
-    try:
-        records = [
-            GameRecord(
-                version=FORMAT_VERSION,
-                game=rules.game,
-                options=options,
-                deal=next(deals) if starts[i] is None else None,
-                position=_plain(starts[i]),
-                actions=games.history(i),
-                forfeit=forfeits[i],
-                places=places[i],
-                rewards=rewards[i],
-                agents=None if names[i] is None else list(map(str, names[i])),
-                match=_plain(rounds[i]),
-            )
-            for i in range(size)
-        ]
-    except ValidationError as error:
-        raise ValueError(f"This game cannot be recorded: {describe_fault(error)}") from None
+    log, lengths = games.logs(), games.per_game("moves").tolist()
+    actions, width = log.tobytes(), log.shape[1]
+    lines, from_positions = [], []
+    for i, (start, named, match) in enumerate(zip(starts, names, rounds, strict=True)):
+        fields: dict[str, Any] = {"version": FORMAT_VERSION, "game": rules.game, "options": options}
+        if start is None:
+            fields["deal"] = next(deals)
+        else:
+            fields["position"] = _plain(start)
+        fields["actions"] = list(actions[i * width : i * width + lengths[i]])
+        if forfeits[i]:
+            fields["forfeit"] = True
+        fields["places"], fields["rewards"] = places[i], rewards[i]
+        if named is not None:
+            fields["agents"] = list(map(str, named))
+        # What comes from the engine needs no check, and that is half of the work.
+        if start is None and match is None and (named is None or len(named) == rules.players):
+            lines.append(_line(_as_json(fields)))
+            continue
+        try:
+            record = GameRecord(**fields, match=_plain(match))
+        except ValidationError as error:
+            raise ValueError(f"This game cannot be recorded: {describe_fault(error)}") from None
+        lines.append(record_line(record))
+        from_positions += [record] * (start is not None)
     # The caller's word for where a game began is checked: a false record would spoil its file.
-    if from_positions := [record for record in records if record.position is not None]:
+    if from_positions:
         try:
             check_play(from_positions)
         except RecordError as error:
@@ -71,7 +78,17 @@ def game_records(
                 "A game did not begin at the position given for it. Take that from"
                 f" games.position(i) before the first move. {error}"
             ) from None
-    return records
+    return lines
+
+
+def game_records(
+    games: Engine,
+    agents: Names | None = None,
+    positions: Entries | None = None,
+    matches: Entries | None = None,
+) -> list[GameRecord]:
+    """`record_lines` as records."""
+    return list(map(parse_record, record_lines(games, agents, positions, matches)))
 
 
 def _for_each_game(size: int, agents: Any, positions: Any, matches: Any) -> list[Any]:
@@ -95,10 +112,13 @@ def _plain(value: Any) -> Any:
 
 def record_line(record: GameRecord) -> bytes:
     """A record as a line of its file."""
-    line = record.model_dump_json(exclude_defaults=True)
-    if len(line) > MAX_LINE:
-        raise ValueError(f"A record may have {MAX_LINE:,} characters, not {len(line):,}.")
-    return line.encode() + b"\n"
+    return _line(record.model_dump_json(exclude_defaults=True).encode())
+
+
+def _line(text: bytes) -> bytes:
+    if len(text) > MAX_LINE and (characters := len(text.decode())) > MAX_LINE:
+        raise ValueError(f"A record may have {MAX_LINE:,} characters, not {characters:,}.")
+    return text + b"\n"
 
 
 class RecordWriter:
@@ -135,15 +155,14 @@ class RecordWriter:
         """
         indices = np.flatnonzero(games.done if where is None else games.selection(where))
         entries = _for_each_game(len(indices), agents, positions, matches)
-        for first in range(0, len(indices), _GAMES_PER_WRITE):
-            part = slice(first, first + _GAMES_PER_WRITE)
+        for first in range(0, len(indices), AT_ONCE):
+            part = slice(first, first + AT_ONCE)
             names, starts, rounds = (entry[part] for entry in entries)
-            records = game_records(games.take(indices[part]), names, starts, rounds)
-            self.append(b"".join(map(record_line, records)))
+            self.append(b"".join(record_lines(games.take(indices[part]), names, starts, rounds)))
         return len(indices)
 
     def append(self, lines: bytes) -> None:
-        """Append whole lines from `record_line`. If the disk fills up, those that fit stay."""
+        """Append whole lines from `record_lines`. If the disk fills up, those that fit stay."""
         append_lines(self.path, lines)
 
     def close(self) -> None:

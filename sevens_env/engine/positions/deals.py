@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence, Set
+from itertools import pairwise
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -120,13 +121,22 @@ def stock_orders(described: Description, game: Game, stock: Array) -> list[list[
     return orders
 
 
+def _card_lists(sets: Array) -> list[list[list[int]]]:
+    """`cards_in` for each of [N, players] sets, several times sooner."""
+    octets = np.ascontiguousarray(sets, "<i8").view(np.uint8)
+    ids = (np.flatnonzero(np.unpackbits(octets, bitorder="little").view(np.bool_)) & 63).tolist()
+    ends, players = np.bitwise_count(sets).cumsum().tolist(), sets.shape[1]
+    lists = [ids[start:end] for start, end in pairwise([0, *ends])]
+    return [lists[first : first + players] for first in range(0, len(lists), players)]
+
+
 def read_deals(described: Description, rows: Array, indices: Array) -> list[dict[str, Any]]:
     """The deals with which these games began."""
     game = game_at(rows, indices)
     if not np.all(game.has_deal):
         raise ValueError("This game began at a position, so it has no deal.")
     hands = np.array([player_at(game, seat).dealt for seat in range(described.rules.players)])
-    deals: list[dict[str, Any]] = [{"hands": list(map(cards_in, row))} for row in hands.T.tolist()]
+    deals: list[dict[str, Any]] = [{"hands": piles} for piles in _card_lists(hands.T)]
     if described.rules.hand_size and deals:
         stock = described.deck & ~np.bitwise_or.reduce(hands)
         for deal, order in zip(deals, stock_orders(described, game, stock), strict=True):
