@@ -1,6 +1,7 @@
 """The README and the manual: their code runs, and their links lead somewhere."""
 
 import re
+import runpy
 from pathlib import Path
 
 import pytest
@@ -31,6 +32,12 @@ def test_code_runs(page, tmp_path, monkeypatch):
 
 def test_the_readme_has_code_to_run():
     assert runnable_blocks(ROOT / "README.md")
+
+
+def test_the_parts_of_an_observation_are_those_of_the_schema():
+    page = (ROOT / "docs/observations.md").read_text(encoding="utf-8")
+    assert runpy.run_path(ROOT / "docs/parts.py")["with_tables"](page) == page
+    assert "| `hand` | 52 | all |" in page
 
 
 def anchors(page):

@@ -145,13 +145,11 @@ def test_a_wrong_argument_is_named(make, env_id, arguments, message):
 
 
 @every_game
-def test_the_manual_gives_every_part_in_order_and_the_sizes(game):
+def test_the_manual_gives_the_sizes(game):
     page = (Path(__file__).parents[2] / "docs" / "environments.md").read_text(encoding="utf-8")
     env = gym.make(ENV_IDS[game]).unwrapped
     sizes = env.rules.players, env.rules.num_actions, env.layout.size, env.state_layout.size
     assert f"| `{ENV_IDS[game]}` | {' | '.join(f'{size:,}' for size in sizes)} |" in page
-    rows = [page.index(f"\n| `{name}` |", page.index("## Obs")) for name in env.state_layout.parts]
-    assert rows == sorted(rows)
 
 
 def test_gym_make_offers_the_masks_and_the_state_directly():
