@@ -22,7 +22,7 @@ from sevens_env.engine.batch import Engine
 from sevens_env.engine.bitsets import lowest_index
 from sevens_env.engine.description import describe
 from sevens_env.engine.observation.layout import ABSENT, Offsets, layout, offsets_at
-from sevens_env.engine.rules.board import next_on_arm, opens, playable_on
+from sevens_env.engine.rules.board import joined_to_sevens, next_on_arm, playable_on
 from sevens_env.engine.state import Flags, flags_at
 from sevens_env.rules import Rules
 
@@ -117,13 +117,14 @@ def _write_hints(
         if at.discards != ABSENT:
             own = own | read_cards(seen, at.discards)
         unseen, unheld = rules.cards & ~own & ~table, unseen_and_unheld(rules, at, seen)
-        cards, playable = hinted_cards(rules, at, seen), read_cards(seen, at.playable)
+        cards, others = hinted_cards(rules, at, seen), rules.cards & ~own
+        laid_anyway = joined_to_sevens(rules, others)  # by the others, without this player
         while some(cards != 0):
             card = cards & -cards
             # Adding lets a game that has run out of cards leave its cells as they are.
             cell = row_numbers[i], lowest_index(card) % NUM_CARDS
-            gained = opens(rules, card, own, table)
-            freed = count(gained & playable_on(rules, table | card) & ~playable)
+            gained = joined_to_sevens(rules, others | card) & unseen & ~laid_anyway
+            freed = count(gained & playable_on(rules, table | card)) if some(gained != 0) else 0
             safe = (card != 0) & (gained == 0)
             if rules.joker:
                 safe = safe & (joker_makes_red(rules, at, seen, card) == 0)

@@ -67,11 +67,15 @@ class Matches(Episodes):
             ("rewards", np.float64, per_seat),
             ("turn_began", np.float64),
             *((name, np.bool_) for name in ("scored", "over")),  # the round; the match
-            ("cells", np.int8, (*per_seat, self._cells.stop - self._cells.start)),  # by observer
         ]
-        self._blank_sheet = self._with_cells(np.zeros(1, np.dtype(fields, align=True)))
+        self._blank_sheet = np.zeros(1, np.dtype(fields, align=True))
         self.sheet = self._blank_sheet.repeat(games.num_games)
         """[N] each match's score sheet."""
+        # The scores as each seat sees them, and the matches for which that is out of date.
+        self._shown = np.zeros(
+            (len(games), *per_seat, self._cells.stop - self._cells.start), np.int8
+        )
+        self._stale = [np.arange(len(games))]
         super().__init__(games, lineups, **arguments)
 
     @property
@@ -82,7 +86,7 @@ class Matches(Episodes):
     def take_seats(self, where: ArrayLike | None = None) -> None:
         """Begin a match with each of these games, and play up to the caller's turn."""
         selected = self.games.selection(where)
-        self.sheet[selected] = self._blank_sheet
+        self._enter(np.flatnonzero(selected), self._blank_sheet)
         super().take_seats(selected)
         self._play_on(selected)
 
@@ -93,7 +97,7 @@ class Matches(Episodes):
                 seconds = self.clock() - self.sheet["turn_began"][movers] if self.clock else None
                 self._add_bonus(movers, moves[movers], self.stated[0] if self.stated else seconds)
             if len(dealt := (moves == turns.DEAL).nonzero()[0]):
-                self.sheet[dealt] = self._blank_sheet
+                self._enter(dealt, self._blank_sheet)
             super().play(moves)
             self._play_on(EVERY_ROW)
 
@@ -109,7 +113,7 @@ class Matches(Episodes):
     def _add_bonus(self, indices: Array, moves: Array, seconds: Any) -> None:
         seats = game_at(self.games.rows, indices).seat
         self.sheet["bonuses"][indices, seats] += match.time_bonus(seconds) * (moves != PASS)
-        self.sheet[indices] = self._with_cells(self.sheet[indices])
+        self._stale.append(indices)
 
     def _play_on(self, moved: Array | slice) -> None:
         """Score the rounds that have ended and deal the next, until the caller is to move."""
@@ -161,15 +165,14 @@ class Matches(Episodes):
             rewards = np.where(legal, match.match_rewards(games.rules, totals), games.rewards)
             sheet["rewards"] = np.where(over[:, None], rewards, 0.0)
             sheet["places"] = np.where(legal, match.match_places(totals), places)
-        self.sheet[ended] = self._with_cells(sheet)
+        self._enter(ended, sheet)
 
-    def _with_cells(self, sheet: Array) -> Array:
-        scores = Sheet(self.rounds, sheet["played"], sheet["totals"], sheet["bonuses"])
-        sheet["cells"] = score_cells(scores)
-        return sheet
+    def _enter(self, indices: Array, sheet: Array) -> None:
+        self.sheet[indices] = sheet
+        self._stale.append(indices)
 
     def _snapshot(self) -> dict[str, Any]:
-        return super()._snapshot() | {"sheet": self.sheet.copy()}
+        return super()._snapshot() | {"sheet": self.sheet.copy(), "_stale": [np.arange(len(self))]}
 
     def rounds_of(self, indices: Array) -> list[dict[str, Any]]:
         """Where these finished games stand in their matches, as records tell it."""
@@ -187,11 +190,17 @@ class Matches(Episodes):
     def seen_by(self, viewer: int, parts: Layout, games: Engine, indices: Array | slice) -> Array:
         """`Engine.view_of`, with the round and the scores if the layout has them."""
         out = games.view_of(viewer, parts)
-        if parts.has_scores and viewer >= 0:
-            out[:, self._cells] = self.sheet["cells"][indices, viewer]
-        elif parts.has_scores:
+        if not parts.has_scores:
+            return out
+        if self._stale:
+            stale, self._stale = np.concatenate(self._stale), []
+            columns = (self.sheet[column][stale] for column in ("played", "totals", "bonuses"))
+            self._shown[stale] = score_cells(Sheet(self.rounds, *columns))
+        if viewer >= 0:
+            out[:, self._cells] = self._shown[indices, viewer]
+        else:
             seats = games.seat if viewer == kernels.MOVER else self.learner[indices]
-            out[:, self._cells] = self.sheet["cells"][np.arange(len(self))[indices], seats]
+            out[:, self._cells] = self._shown[np.arange(len(self))[indices], seats]
         return out
 
     def results(self, indices: Array, seats: Array) -> dict[str, Array]:

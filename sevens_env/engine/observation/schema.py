@@ -31,6 +31,7 @@ class Look(NamedTuple):
 
     rules: Flags
     game: Game
+    mover: int  # -1 once the game is over
     observer: int
     seat: int  # the seat that an entry is about: the observer's, unless each has one
     player: Player  # that seat's
@@ -140,7 +141,7 @@ OBSERVATION = (
         lambda it: it.player.stuck_on, each_seat=True, restores="stuck_on",
         only_if=lambda rules: rules.joker == "when_stuck"),
     Declaration("turn", NUMBER, "1 for the seat to move; all 0 once the game is over",
-        lambda it: (it.game.seat == it.seat) & (it.game.in_play != 0), each_seat=True),
+        lambda it: it.seat == it.mover, each_seat=True),
     Declaration("hand_size", NUMBER, "cards in hand, the Joker included",
         lambda it: count(it.player.hand), each_seat=True,
         high=lambda rules: rules.hand_size or rules.num_cards),
@@ -160,8 +161,10 @@ OBSERVATION = (
     Declaration("discarded", NUMBER, "how many cards it has discarded",
         lambda it: count(it.player.discards), each_seat=True, high=NUM_CARDS, only_if=_discards),
     Declaration("discards_before", BY_ARM,
-        "for each arm: how many discards the seat had made when it was first stuck on the latest"
-        " card that it was stuck on there. If it holds that card face down, it is one of those",
+        "a seat discards only when stuck, which proves that it holds no playable card, though it"
+        " may have discarded one earlier. For each arm (♠ down, ♠ up, ♥ down, …; a 7 counts as"
+        " down), this is how many discards it had made before it was first stuck on that arm's"
+        " latest `declined` card",
         lambda it: it.player.discards_before, each_seat=True,
         restores="discards_before", high=NUM_CARDS, only_if=_discards),
     Declaration("joker", NUMBER, "1 for the Joker's holder, if you know who that is",

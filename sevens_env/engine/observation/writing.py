@@ -1,6 +1,6 @@
 """The rules that write a section of the schema, put together from its declarations."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,6 @@ import numpy as np
 from sevens_env.backend import (
     Array,
     Cells,
-    part_writer,
     rule,
     some,
     where,
@@ -18,11 +17,10 @@ from sevens_env.backend import (
 )
 from sevens_env.cards import Cards
 from sevens_env.engine.observation import schema
-from sevens_env.engine.observation.layout import ABSENT, Offsets
-from sevens_env.engine.observation.schema import Declaration, Form, Look, Sheet
+from sevens_env.engine.observation.schema import Form, Look, Sheet
+from sevens_env.engine.observation.sections import over_parts
 from sevens_env.engine.rules.board import ARMS
 from sevens_env.engine.rules.dealing import top_of_stock
-from sevens_env.engine.state import Flags, Game, player_at, seat_after, word_at
 
 _NUM_ARMS = len(ARMS)
 
@@ -68,37 +66,10 @@ _WRITERS: dict[Form, Callable[[Look, Cells, int, Any], None]] = {
 }
 
 
-@rule
-def _locate(it: Look, at: Offsets, slot: int, width: int) -> int:
-    """Where a part's entry for this seat starts."""
-    start = word_at(at, slot).value
-    return ABSENT if start == ABSENT else start + width * it.distance
-
-
-def _writer(section: Sequence[Declaration]) -> Callable[[Flags, Offsets, Game, int, Cells], None]:
-    def writer_of(each_seat: bool) -> Callable[[Look, Offsets, Cells], None]:
-        parts = [
-            ((Offsets.fields.index(p.name), p.width), rule(p.value), _WRITERS[p.form])
-            for p in section
-            if p.each_seat == each_seat
-        ]
-        return part_writer(_locate, parts)
-
-    once, for_a_seat = writer_of(False), writer_of(True)
-
-    @rule
-    def write_section(rules: Flags, at: Offsets, game: Game, observer: int, out: Cells) -> None:
-        once(Look(rules, game, observer, observer, player_at(game, observer), 0), at, out)
-        for distance in range(rules.players):
-            seat = seat_after(rules, observer, distance)
-            for_a_seat(Look(rules, game, observer, seat, player_at(game, seat), distance), at, out)
-
-    return write_section
-
-
-write_observation = _writer(schema.OBSERVATION)
-write_history = _writer(schema.HISTORY)
-write_hidden_cards = _writer(schema.HIDDEN)
+write_observation, write_history, write_hidden_cards = (
+    over_parts({part: (part.value, _WRITERS[part.form]) for part in section})
+    for section in (schema.OBSERVATION, schema.HISTORY, schema.HIDDEN)
+)
 
 
 def score_cells(sheet: Sheet) -> Array:

@@ -77,14 +77,6 @@ def playable_without_gaps(rules: Flags, table: Cards) -> Cards:
 
 
 @rule
-def opens(rules: Flags, card: Cards, own: Cards, table: Cards) -> Cards:
-    """The cards that others could lay only once this one of the player's `own` is played."""
-    others = rules.cards & ~own
-    gained = joined_to_sevens(rules, others | card) & ~joined_to_sevens(rules, others)
-    return gained & ~card & ~table
-
-
-@rule
 def next_on_arm(rules: Flags, cards: Cards, table: Cards) -> Cards:
     """The first card further out than each of these that is not on the table."""
     return outward(rules, reach(rules, cards, table)) & ~table

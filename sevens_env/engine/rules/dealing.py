@@ -33,9 +33,11 @@ def deal_at_random(rules: Flags, game: Game) -> None:
         for word in range(-(-NUM_CARDS // 8)):
             word_at(game, rules.stock_order_at + word).value = 0
     openings = playable_without_gaps(rules, rules.opening_table)
+    not_for_play = count(rules.deck ^ cards_to_play(rules, rules.deck))
+    a_hand_may_be_empty = count(rules.deck) // rules.players <= not_for_play
     while True:
         stuck = (openings & ~deal_hands(rules, game)) == 0
-        for seat in range(rules.players):
+        for seat in range(rules.players * a_hand_may_be_empty):
             stuck = stuck | (cards_to_play(rules, player_at(game, seat).dealt) == 0)
         if not some(stuck):
             return
