@@ -11,7 +11,7 @@ import numpy as np
 from sevens_env.backend import Array
 from sevens_env.bots.network import NetworkAgent
 from sevens_env.bots.runtime import INPUT, MEMORY, NEW_MEMORY, OUTPUT, OnnxNetwork
-from sevens_env.engine.observation.layout import layout
+from sevens_env.engine.observation.layout import PLAIN, layout
 from sevens_env.engine.observation.schema import OBSERVATION_VERSION
 from sevens_env.rules import Rules
 from sevens_env.support import printable
@@ -24,12 +24,13 @@ MAX_BYTES = 256 << 20
 _MAKE_ONE = "`sevens train` and `sevens export` make bot files."
 
 
-def metadata_text(rules: Rules, recipe: Any, seed: int | None) -> str:
+def metadata_text(rules: Rules, recipe: Any, seed: int | None, *, observation: str = PLAIN) -> str:
     """What a bot file holds under `METADATA_KEY`."""
     return json.dumps(
         {
             "format_version": FORMAT_VERSION,
             "rules": {"game": rules.game, **rules.options},
+            "observation": observation,
             "observation_version": OBSERVATION_VERSION,
             "recipe": recipe,
             "seed": seed,
@@ -66,11 +67,12 @@ class FileAgent(NetworkAgent):
         if text is None:
             raise ValueError(f"{name} is an ONNX file but not a bot file. {_MAKE_ONE}")
         self.metadata = _checked_metadata(text, rules, name, has_checksum)
-        super().__init__(Rules(**self.metadata["rules"]), name, sample, self._network.memory_size)
+        network = self._network.memory_size, self.metadata.get("observation", PLAIN)
+        super().__init__(Rules(**self.metadata["rules"]), name, sample, *network)
         self._check_network()
 
     def _check_network(self) -> None:
-        size, actions = layout(self.rules).size, self.rules.num_actions
+        size, actions = self._layout.size, self.rules.num_actions
         problem = (
             f"{self.name} is damaged: its network must turn int8 {INPUT} [N, {size}] into"
             f" float32 {OUTPUT} [N, {actions}]."
@@ -138,6 +140,7 @@ def _checked_metadata(
         if known := version in range(1, FORMAT_VERSION + 1):
             # An option that the game has gained since takes its default.
             made_for, sees = Rules(**metadata["rules"]), metadata["observation_version"]
+            layout(made_for, observation=metadata.get("observation", PLAIN))
     except (ValueError, TypeError, KeyError, RecursionError) as error:
         raise ValueError(
             f"{name} has damaged metadata ({type(error).__name__}: {error!s:.200}). {_MAKE_ONE}"

@@ -9,7 +9,7 @@ import numpy as np
 from sevens_env.backend import Array, Kernel
 from sevens_env.bots.agent import checked_batch
 from sevens_env.engine.limits import may_compile
-from sevens_env.engine.observation.layout import layout
+from sevens_env.engine.observation.layout import PLAIN, layout
 from sevens_env.rules import Rules
 
 _LIMIT = np.float32(1e30)
@@ -34,9 +34,16 @@ class NetworkAgent(ABC):
     One with memory keeps `memory_size` floats for each game, and overrides `step`.
     """
 
-    def __init__(self, rules: Rules, name: str, sample: bool = False, memory_size: int = 0) -> None:
+    def __init__(
+        self,
+        rules: Rules,
+        name: str,
+        sample: bool = False,
+        memory_size: int = 0,
+        observation: str = PLAIN,
+    ) -> None:
         self.rules, self.name, self.sample, self.memory_size = rules, name, sample, memory_size
-        self._layout = layout(rules)
+        self.observation, self._layout = observation, layout(rules, observation=observation)
         if memory_size:
             self.initial_state = functools.partial(_blank_memory, memory_size)
 

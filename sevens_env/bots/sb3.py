@@ -7,7 +7,7 @@ import numpy as np
 from sevens_env.backend import Array
 from sevens_env.bots.arm_actions import NUM_ARM_ACTIONS
 from sevens_env.bots.network import NetworkAgent
-from sevens_env.engine.observation.layout import layout
+from sevens_env.engine.observation.layout import Layout, layouts_by_size
 from sevens_env.rules import Rules
 from sevens_env.support import require_extra
 
@@ -17,7 +17,7 @@ from torch import Tensor, nn  # noqa: E402
 
 from sevens_env.bots.sb3_comparison import check_plays_alike  # noqa: E402
 from sevens_env.bots.sb3_files import read_model  # noqa: E402
-from sevens_env.bots.torch_networks import Scorer, uncompiled  # noqa: E402
+from sevens_env.bots.torch_networks import Scorer, kinds_and_sizes, uncompiled  # noqa: E402
 
 
 class SB3Agent(NetworkAgent):
@@ -25,7 +25,8 @@ class SB3Agent(NetworkAgent):
 
     def __init__(self, model: Any, rules: Rules, *, sample: bool = False, name: str = "") -> None:
         self._scorer = scorer = sb3_scorer(model, rules)
-        super().__init__(rules, name or type(model).__name__, sample, scorer.memory_size)
+        name = name or type(model).__name__
+        super().__init__(rules, name, sample, scorer.memory_size, scorer.observation)
 
     def scores(self, observations: Array) -> Array:
         """[N, A] the policy's logits, or a DQN's values."""
@@ -45,9 +46,9 @@ def load_sb3(path: str, rules: Rules, *, sample: bool = False) -> SB3Agent:
 def sb3_scorer(model: Any, rules: Rules) -> Scorer:
     """A copy of the layers with which an SB3 model or policy chooses, checked against it."""
     policy = uncompiled(model if isinstance(model, nn.Module) else model.policy)
-    _check_spaces(policy, rules)
-    _check_not_rescaled(model, policy, rules)
-    scorer = Scorer(_layers(policy), rules)
+    parts = _layout_of(policy, rules)
+    _check_not_rescaled(model, policy, parts)
+    scorer = Scorer(_layers(policy), rules, parts.kind)
     check_plays_alike(model, policy, scorer, rules)
     return scorer
 
@@ -91,21 +92,21 @@ def _layers(policy: Any) -> nn.Module:
     )
 
 
-def _check_spaces(policy: Any, rules: Rules) -> None:
-    made_for = (
-        getattr(policy.observation_space, "shape", None),
-        getattr(policy.action_space, "n", 0),
-    )
-    size = layout(rules).size
-    if made_for not in (((size,), rules.num_actions), ((size,), NUM_ARM_ACTIONS)):
+def _layout_of(policy: Any, rules: Rules) -> Layout:
+    """That of the kind of observation that the policy takes, if it fits the rules."""
+    shape = getattr(policy.observation_space, "shape", None)
+    parts = layouts_by_size(rules).get(shape[0]) if shape and len(shape) == 1 else None
+    actions = getattr(policy.action_space, "n", 0)
+    if parts is None or actions not in (rules.num_actions, NUM_ARM_ACTIONS):
         raise ValueError(
-            f"This model was made for observations of shape {made_for[0]} and"
-            f" actions {policy.action_space}, but {rules} has observations of shape ({size},) and"
+            f"This model was made for observations of shape {shape} and actions"
+            f" {policy.action_space}, but {rules} has the observations {kinds_and_sizes(rules)} and"
             f" {rules.num_actions} actions, or {NUM_ARM_ACTIONS} arm actions."
         )
+    return parts
 
 
-def _check_not_rescaled(model: Any, policy: Any, rules: Rules) -> None:
+def _check_not_rescaled(model: Any, policy: Any, parts: Layout) -> None:
     normalizer = getattr(model, "_vec_normalize_env", None)
     # SB3 keeps the last observation that a model saw, and ours are whole numbers.
     last_seen = getattr(model, "_last_obs", None)
@@ -118,7 +119,7 @@ def _check_not_rescaled(model: Any, policy: Any, rules: Rules) -> None:
         return
     # `load(env=...)` and `set_env` drop that observation. A wrapper of Gymnasium's leaves its own
     # space behind, and VecNormalize a second observation, which a DQN keeps in any case.
-    other_space = not np.array_equal(policy.observation_space.high, layout(rules).high)
+    other_space = not np.array_equal(policy.observation_space.high, parts.high)
     was_normalized = model._last_original_obs is not None and not hasattr(policy, "q_net")
     if other_space or (was_normalized and not normalizer):
         raise ValueError(

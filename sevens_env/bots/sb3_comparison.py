@@ -17,7 +17,7 @@ from sevens_env.rules import Rules
 
 def check_plays_alike(model: Any, policy: Any, scorer: Scorer, rules: Rules) -> None:
     """Raise unless the model's own methods choose as the scorer does, move after move."""
-    observations, masks = trial_games(rules)
+    observations, masks = trial_games(rules, scorer.observation)
     masks = arm_masks(masks) if scorer.by_arm else masks
     scores = scorer.trial(observations)[0]
     # A GPU may multiply with ten bits of precision.

@@ -9,7 +9,7 @@ from sevens_env.backend import Array
 from sevens_env.bots.arm_actions import ARM_OF_ACTION, NUM_ARM_ACTIONS, require_arm_actions
 from sevens_env.bots.trial_games import same_scores, trial_games
 from sevens_env.cards import NUM_CARDS, SPECIAL
-from sevens_env.engine.observation.layout import layout
+from sevens_env.engine.observation.layout import layout, layouts_by_size
 from sevens_env.engine.rules.board import BEYOND
 from sevens_env.rules import Rules
 from sevens_env.support import require_extra
@@ -33,9 +33,10 @@ class Scorer(nn.Module):
     further_out: Tensor
     arm_of_action: Tensor
 
-    def __init__(self, network: nn.Module, rules: Rules) -> None:
+    def __init__(self, network: nn.Module, rules: Rules, observation: str) -> None:
         super().__init__()
-        self.network, self.memory_size, self.by_arm = _fitted(network, rules)
+        self.observation = observation
+        self.network, self.memory_size, self.by_arm = _fitted(network, rules, observation)
         if self.by_arm:
             require_arm_actions(rules)
         self.discards, self.hand = rules.preset.discards, layout(rules).parts["hand"].cells
@@ -45,7 +46,7 @@ class Scorer(nn.Module):
         self.register_buffer("further_out", torch.tensor(further_out))
         self.register_buffer("arm_of_action", torch.tensor(ARM_OF_ACTION[: rules.num_actions]))
         self.eval()
-        observations = trial_games(rules)[0]
+        observations = trial_games(rules, observation)[0]
         self._check_depends_on_input_alone(observations)
         if self.memory_size:
             self._check_remembers_as(frozen_copy(network), observations)
@@ -125,12 +126,13 @@ def _step(network: nn.Module, observations: Array, memory: Array) -> tuple[Array
         return np.array(scores.float().numpy()), remembered.numpy()
 
 
-def _fitted(network: nn.Module, rules: Rules) -> tuple[nn.Module, int, bool]:
+def _fitted(network: nn.Module, rules: Rules, kind: str) -> tuple[nn.Module, int, bool]:
     """A copy with any state made flat, the size of that, and whether it scores arm actions."""
-    size, widths = layout(rules).size, (rules.num_actions, NUM_ARM_ACTIONS)
+    size, widths = layout(rules, observation=kind).size, (rules.num_actions, NUM_ARM_ACTIONS)
     problem = (
         f"A network for {rules} must turn float observations [N, {size}] into one tensor of scores,"
-        f" [N, {widths[0]}] or, for arm actions, [N, {widths[1]}]. {FORM}"
+        f" [N, {widths[0]}] or, for arm actions, [N, {widths[1]}]. That is for"
+        f" observation={kind!r}; the kinds are {kinds_and_sizes(rules)}. {FORM}"
     )
     fitted, tried = frozen_copy(network), frozen_copy(network)
     seen, memory_size = torch.zeros(2, size), 0
@@ -148,6 +150,11 @@ def _fitted(network: nn.Module, rules: Rules) -> tuple[nn.Module, int, bool]:
     if scores.shape not in [(2, width) for width in widths]:
         raise ValueError(f"{problem} For 2 games this one gives {list(scores.shape)}.")
     return fitted, memory_size, scores.shape[1] == NUM_ARM_ACTIONS
+
+
+def kinds_and_sizes(rules: Rules) -> str:
+    """The kinds of observation that these rules have, for a message."""
+    return ", ".join(f"{it.kind!r} ({it.size} cells)" for it in layouts_by_size(rules).values())
 
 
 def uncompiled(module: Any) -> Any:

@@ -6,31 +6,42 @@ from typing import Annotated
 
 import typer
 
-from sevens_env.cli.options import Game, GameOptions, Players, rules_from
+from sevens_env.cli.options import GameOptions, Players, parsed_options
+from sevens_env.rules import GAMES
 from sevens_env.support import printable, user_path
 
 _MODELS = "'sb3:model.zip', or a torch network as 'file.py:name' or 'module:name'"
 
 
 def export(
-    game: Game,
+    game: Annotated[str, typer.Argument(metavar="GAME", help=f"One of {', '.join(GAMES)}, match.")],
     model: Annotated[str, typer.Argument(metavar="MODEL", help=f"Either {_MODELS}.")],
     out: Annotated[Path, typer.Option(help="The bot file to write.")] = Path("bot.onnx"),
     players: Players = None,
     option: GameOptions = None,
+    observation: Annotated[
+        str | None,
+        typer.Option(metavar="KIND", help="What a torch network takes, such as information_state."),
+    ] = None,
     seed: Annotated[int | None, typer.Option(help="Its training's seed, to note inside.")] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace that file.")] = False,
 ) -> None:
     """Turn an SB3 model or a torch network into a bot file."""
-    rules, out = rules_from(game, players, option), user_path(out)
+    from sevens_env.bots.files import load_bot_file
+    from sevens_env.engine.rules.match import rules_and_match_options
+
+    game, options, out = game.strip().lower(), parsed_options(option, players), user_path(out)
+    rules = rules_and_match_options(game, options, ())[0]
     if out.exists() and not overwrite:
         raise FileExistsError(f"{out} exists. Choose another --out, or pass --overwrite.")
     network, modules = _named_model(model.strip())
     from sevens_env.training import export as exporting
 
+    kind = observation and observation.strip().lower().replace("-", "_")
     with modules:
-        exporting.export(network, rules, out, seed=seed)
-    print(printable(f"Wrote {out}, a bot for {rules}."))
+        exporting.export(network, game, out, observation=kind, seed=seed, **options)
+    kind = load_bot_file(out).observation
+    print(printable(f"Wrote {out}, a bot for {rules} with observation={kind!r}."))
 
 
 def _named_model(name: str) -> tuple[object, AbstractContextManager[None]]:

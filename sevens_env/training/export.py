@@ -14,7 +14,9 @@ from sevens_env.bots.files import METADATA_KEY, FileAgent, metadata_text, with_c
 from sevens_env.bots.runtime import INPUT, MEMORY, NEW_MEMORY, OUTPUT
 from sevens_env.bots.trial_games import same_scores, trial_games
 from sevens_env.cards import is_whole_number
-from sevens_env.rules import Rules, as_rules
+from sevens_env.engine.observation.layout import PLAIN, layout, with_scores
+from sevens_env.engine.rules.match import MATCH, rules_and_match_options
+from sevens_env.rules import Rules
 from sevens_env.support import atomic_path, exit_is_an_error, require_extra, user_path
 
 require_extra("train", "torch", "onnx", "onnxscript")
@@ -34,8 +36,10 @@ def export(
     rules: Rules | str,
     path: str | os.PathLike[str],
     *,
+    observation: str | None = None,
     recipe: Any = None,
     seed: int | None = None,
+    **options: Any,
 ) -> Path:
     """Write a bot file, once it has given the same scores as torch, and return its path.
 
@@ -43,21 +47,27 @@ def export(
         module: An SB3 model, or a torch module that turns float observations [N, F] into scores:
             [N, A], or [N, 9] for arm actions. One with memory takes its state too, and returns
             ``(scores, new state)``. It is left as it is.
-        rules: The rules that the bot plays.
+        rules: The rules that the bot plays: `Rules`, a game's name, or "match".
         path: The file, whose name ends in ``.onnx``. An existing one is replaced.
+        observation: The kind that the network takes, as for `layout`. ``None`` is the one that
+            an SB3 model's space or a module's attribute ``observation`` shows, or else what the
+            game's environment gives by default.
         recipe: How it was trained, as anything that JSON can hold.
         seed: The seed of its training.
+        options: The game's options, such as ``players=3``.
     """
-    rules = as_rules(rules)
+    for_match, rules = rules == MATCH, rules_and_match_options(rules, options, ())[0]
     if not os.fspath(path).lower().endswith(".onnx"):
         raise ValueError(f"A bot file's name ends in .onnx, and {os.fspath(path)!r} does not.")
     if seed is not None and not is_whole_number(seed):
         raise TypeError(f"seed must be a whole number or None, not {seed!r:.60}.")
+    scorer = _scorer(module, rules, observation, for_match)
+    kind, seed = scorer.observation, None if seed is None else int(seed)
     try:
-        metadata = metadata_text(rules, recipe, None if seed is None else int(seed))
+        metadata = metadata_text(rules, recipe, seed, observation=kind)
     except TypeError as error:
         raise TypeError(f"recipe must be something that JSON can hold. {error}.") from None
-    scorer, moves = _scorer(module, rules), trial_games(rules)[0]
+    moves = trial_games(rules, kind)[0]
     observations, memory = np.concatenate(moves), np.concatenate(scorer.trial(moves)[1])
 
     def checked_file(dynamo: bool) -> bytes:
@@ -76,7 +86,12 @@ def export(
     return final
 
 
-def _scorer(module: Any, rules: Rules) -> Scorer:
+def _scorer(module: Any, rules: Rules, observation: str | None, for_match: bool) -> Scorer:
+    if observation is None and isinstance(own := getattr(module, "observation", None), str):
+        kind = layout(rules, observation=own).kind
+    else:
+        kind = layout(rules, observation=PLAIN if observation is None else observation).kind
+        kind = with_scores(kind) if for_match else kind
     # An SB3 policy can only exist once SB3 is imported, and importing it takes seconds.
     sb3 = sys.modules.get("stable_baselines3.common.policies")
     # A module of the user's that holds a policy has a `forward` of its own, which is what plays.
@@ -84,12 +99,17 @@ def _scorer(module: Any, rules: Rules) -> Scorer:
     if sb3 and isinstance(uncompiled(policy), sb3.BasePolicy):
         from sevens_env.bots.sb3 import sb3_scorer
 
-        return sb3_scorer(module, rules)
+        scorer = sb3_scorer(module, rules)
+        if observation is not None and scorer.observation != kind:
+            raise ValueError(
+                f"This model takes the kind of observation {scorer.observation!r}, not {kind!r}."
+            )
+        return scorer
     if not isinstance(module, torch.nn.Module):
         raise TypeError(f"export takes a torch.nn.Module or an SB3 model, not {module!r:.60}.")
     if isinstance(module, torch.jit.ScriptModule):
         raise TypeError("export takes the torch.nn.Module itself, not its TorchScript.")
-    return Scorer(module, rules)
+    return Scorer(module, rules, kind)
 
 
 def _converted(scorer: Scorer, observations: Array, memory: Array, dynamo: bool) -> onnx.ModelProto:

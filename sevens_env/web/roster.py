@@ -5,7 +5,7 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from sevens_env.bots.agent import Agent
+from sevens_env.bots.agent import Agent, wanted_layout
 from sevens_env.bots.files import load_bot_file
 from sevens_env.bots.loading import BUILT_IN_VERSION, load_agent
 from sevens_env.bots.network import NetworkAgent
@@ -71,6 +71,8 @@ class Roster:
         keys = [self._offer(spec.strip()) for spec in specs] or [DEFAULT_OPPONENT]
 
         made_for = self.opponents[keys[0]].made_for
+        if made_for and wanted_layout(self._load(keys[0], made_for), made_for).has_scores:
+            game = game or MATCH
         game = game or (made_for.game if made_for else DEFAULT_GAME)
         rounds = options.pop("rounds", ROUNDS) if game == MATCH else ROUNDS
         self._rounds = checked_count("rounds", rounds, 1, MOST_ROUNDS)

@@ -54,7 +54,8 @@ def test_a_file_of_each_format_opens_and_plays_these_moves(version, path):
         "observation_version": 0,
         "recipe": {"weights": "small random whole numbers"},
         "seed": 1,
-    }
+    } | ({"observation": "observation"} if version > 1 else {})
+    assert bot.observation == "observation"
     assert bot.sha256 == hashlib.sha256(path.read_bytes()).hexdigest()
     assert files.load_bot_file(path).rules == BIEQI
 
@@ -99,6 +100,8 @@ def test_other_rules_are_refused_with_both_named(rules):
         ({"format_version": 3, "rules": "new"}, "format version 3, .* format versions 1 to 2"),
         ({"rules": {"game": "poker"}}, "damaged metadata.*poker"),
         ({"rules": None}, "damaged metadata"),
+        ({"observation": "pixels"}, "damaged metadata.*pixels"),
+        ({"observation": "information_state"}, "damaged: its network must turn"),
     ],
 )
 def test_other_versions_and_damaged_metadata_are_refused(tmp_path, changes, message):

@@ -177,3 +177,12 @@ def test_the_command_exports_a_torch_network_and_names_mistakes(sevens):
     assert "torch.nn.Module or an SB3 model" in sevens("export bieqi net.py:torch")
     assert sevens("export bieqi net.py:actor") == 0
     assert moves_of(se.load_agent("bot.onnx", BIEQI))
+
+
+def test_the_command_exports_for_the_match_and_its_information_state(sevens):
+    rules, kind = se.Rules("joker", 3), "match_information_state"
+    size = se.layout(rules, observation=kind).size
+    Path("net.py").write_text(f"import torch\nactor = torch.nn.Linear({size}, 105)")
+    assert f"'{kind}' ({size} cells)" in sevens("export match net.py:actor --players 3")
+    assert sevens("export match net.py:actor --players 3 --observation information-state") == 0
+    assert se.load_agent("bot.onnx", rules).observation == kind
