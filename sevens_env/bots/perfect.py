@@ -88,7 +88,8 @@ def _act(
         theirs = rules.cards & ~mine & ~read_cards(seen, at.table)
         duel = Duel(mine, theirs, read_cell(seen, at.pass_run))
         in_play = read_cell(seen, at.turn) != 0
-        bits_then_actions[i] = where(in_play, best_action(rules, duel, bits_then_actions[i]), PASS)
+        action = best_action(rules, duel, bits_then_actions[i]) if some(in_play) else PASS
+        bits_then_actions[i] = where(in_play, action, PASS)
 
 
 class PerfectAgent:
