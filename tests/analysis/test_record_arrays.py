@@ -14,7 +14,8 @@ import sevens_env as se
 
 @pytest.fixture
 def path(tmp_path, monkeypatch):
-    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path / "minari"))
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MINARI_DATASETS_PATH", "minari")
     return tmp_path / "games.jsonl"
 
 

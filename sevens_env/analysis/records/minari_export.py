@@ -1,5 +1,6 @@
 """Recorded episodes as a Minari data set."""
 
+import os
 import shutil
 import warnings
 from collections.abc import Iterable
@@ -22,6 +23,8 @@ from minari.data_collector import EpisodeBuffer  # noqa: E402
 from minari.dataset.minari_dataset import parse_dataset_id  # noqa: E402
 from minari.storage import get_dataset_path  # noqa: E402
 
+_ROOT = "MINARI_DATASETS_PATH"
+
 
 def environment(rules: Rules, parts: Layout, rounds: int) -> gymnasium.Env[Any, Any]:
     """The environment that shows a seat what the episodes hold."""
@@ -39,6 +42,8 @@ def write_minari(dataset_id: str, episodes: Iterable[Episode], arguments: dict[s
     parse_dataset_id(dataset_id)  # before it is taken for a path
     folder = get_dataset_path(dataset_id)
     is_new = not folder.exists()
+    if root := os.environ.get(_ROOT):  # with a relative one, Minari fails after writing everything
+        os.environ[_ROOT] = os.path.abspath(root)
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", r"`\w+` is set to None")  # optional credits
@@ -48,6 +53,9 @@ def write_minari(dataset_id: str, episodes: Iterable[Episode], arguments: dict[s
         if is_new:
             shutil.rmtree(folder, ignore_errors=True)
         raise
+    finally:
+        if root:
+            os.environ[_ROOT] = root
 
 
 def _buffer(episode: Episode) -> EpisodeBuffer:
