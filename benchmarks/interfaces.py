@@ -11,7 +11,7 @@ from timing import rate
 
 import sevens_env as se
 from sevens_env.bots.rule_bots import RuleBot
-from sevens_env.engine.state import EVERY_ROW, game_at
+from sevens_env.engine.state import game_at
 from sevens_env.registration import ENV_IDS
 
 # A new batch has all its games at the first move. This many moves spread them out.
@@ -20,22 +20,35 @@ SETTLING_MOVES = 100
 
 def moves_made(games: se.Engine) -> np.ndarray:
     """[N] the moves of all seats since each game's deal."""
-    return np.asarray(game_at(games.rows, EVERY_ROW).moves)
+    return games.per_game("moves")
 
 
 def engine(game: str, games: int = 4096, players: int | None = None, **settings: Any) -> float:
     """`Engine`: observe, masks, a random bot's choice, step, and deal the finished games."""
     batch = se.Engine(se.Rules(game, players), games, seed=0, **settings)
     bot = RuleBot("random", batch.rules)
+    observe = batch.information_state if settings.get("history") else batch.observe
 
     def work() -> int:
-        batch.observe()
+        observe()
         batch.masks()
         batch.step(bot.choose(batch))
         batch.reset(batch.done)
         return games
 
     return rate(work, warm_up=SETTLING_MOVES)
+
+
+def advance(game: str, games: int = 4096, players: int | None = None, **settings: Any) -> float:
+    """`Engine.advance`, with a random bot's choice."""
+    batch = se.Engine(se.Rules(game, players), games, seed=0, **settings)
+    bot = RuleBot("random", batch.rules)
+    return rate(lambda: len(batch.advance(bot.choose(batch)).done), warm_up=SETTLING_MOVES)
+
+
+def information_states(game: str, games: int = 4096) -> float:
+    """`engine`, with a history kept and information states in place of observations."""
+    return engine(game, games, history=True)
 
 
 def playouts(game: str, games: int = 16384, players: int | None = None, **settings: Any) -> float:
@@ -61,9 +74,9 @@ def _all_seats_rate(step: Callable[[np.ndarray], object], games: se.Engine) -> f
     for _ in range(SETTLING_MOVES):
         work()
     while steps < max(10_000, 3 * len(games)):
-        before, deals = moves_made(games), game_at(games.rows, EVERY_ROW).deals
+        before, deals = moves_made(games), games.per_game("deals")
         steps += work()
-        dealt = game_at(games.rows, EVERY_ROW).deals != deals
+        dealt = games.per_game("deals") != deals
         moves += int((moves_made(games) - np.where(dealt, 0, before)).sum())
     return rate(work) * moves / steps
 

@@ -49,11 +49,11 @@ def pgx_rates(game: str, devices: int) -> dict[str, float]:
     return {f"{games} games on {devices} devices": at(games) for games in PGX_BATCHES}
 
 
-def open_spiel_rate(observations: bool) -> float:
-    """Crazy Eights driven from Python, as a learner or a search written in Python drives it."""
+def open_spiel_rate(name: str, observations: bool) -> float:
+    """A game driven from Python, as a learner or a search written in Python drives it."""
     import pyspiel
 
-    game, rng = pyspiel.load_game("crazy_eights"), random.Random(0)
+    game, rng = pyspiel.load_game(name), random.Random(0)
 
     def work() -> int:
         state, moves = game.new_initial_state(), 0
@@ -87,11 +87,11 @@ def open_spiel_native_rate() -> float:
     return rate(lambda: mean * play(next(seeds)).is_terminal())
 
 
-def rlcard_rate() -> float:
-    """UNO."""
+def rlcard_rate(name: str) -> float:
+    """One of RLCard's games."""
     import rlcard
 
-    env, rng = rlcard.make("uno", config={"seed": 0}), random.Random(0)
+    env, rng = rlcard.make(name, config={"seed": 0}), random.Random(0)
 
     def work() -> int:
         (state, _), moves = env.reset(), 0

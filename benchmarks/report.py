@@ -8,16 +8,18 @@ from rich.table import Table
 
 from sevens_env.support import atomic_path
 
-# Our interface, the peer, and how many times the peer's rate we aim for.
-GOALS = [
-    ("Engine", "Pgx Kuhn poker", 2),
-    ("Engine(jit=False)", "Pgx Leduc", 2),
-    ("gym.make_vec", "Pgx Leduc", 8),
-    ("SB3 VecEnv", "Pgx Leduc", 8 * 2 / 3),
-    ("gym.make", "OpenSpiel Crazy Eights", 2),
-    ("aec_env", "RLCard UNO", 2),
-    ("play_out", "OpenSpiel playouts", 100),
-    ("play_out", "OpenSpiel playouts in C++", 100),
+# Each of our interfaces, and the peer that is used in the same way.
+RIVALS = [
+    ("Engine.advance", "Pgx Kuhn poker"),
+    ("gym.make_vec", "Pgx Kuhn poker"),
+    ("Engine(jit=False)", "Pgx Leduc"),
+    ("SB3 VecEnv", "Pgx Leduc"),
+    ("gym.make", "OpenSpiel Leduc"),
+    ("aec_env", "RLCard Leduc"),
+    ("parallel_env", "RLCard UNO"),
+    ("aec_env, the match", "RLCard UNO"),
+    ("play_out", "OpenSpiel playouts"),
+    ("play_out", "OpenSpiel playouts in C++"),
 ]
 
 
@@ -47,8 +49,8 @@ def _text(figures: Any) -> str:
 
 def show_ratios(results: dict[str, Any]) -> None:
     """Print each interface's slowest and fastest game against its peer."""
-    table = Table("interface", "moves/s", "peer", "moves/s", "ratio", "goal", "games at goal")
-    for ours, peer, goal in GOALS:
+    table = Table("interface", "moves/s", "peer", "moves/s", "ratio")
+    for ours, peer in RIVALS:
         rates, theirs = sorted(results["games"][ours].values()), results["peers"][peer]
         table.add_row(
             ours,
@@ -56,8 +58,6 @@ def show_ratios(results: dict[str, Any]) -> None:
             peer,
             short(theirs),
             f"{rates[0] / theirs:.1f} to {rates[-1] / theirs:.1f}",
-            f"{goal:.3g}",
-            f"{sum(rate >= goal * theirs for rate in rates)} of {len(rates)}",
         )
     show_rich(table)
     print("No peer has Sevens: each plays a card game of its own.")
@@ -67,16 +67,16 @@ def chart(results: dict[str, Any], path: Path) -> None:
     """Draw each interface's games beside its peer, on a logarithmic scale."""
     from matplotlib.figure import Figure
 
-    figure = Figure(figsize=(8, 4), layout="constrained")
+    figure = Figure(figsize=(8, 5), layout="constrained")
     axes = figure.subplots()
-    for row, (ours, peer, _) in enumerate(GOALS):
+    for row, (ours, peer) in enumerate(RIVALS):
         rates, theirs = list(results["games"][ours].values()), results["peers"][peer]
         axes.plot([theirs, max(rates)], [row, row], color="0.85", zorder=0)
         us = axes.scatter(rates, [row] * len(rates), color="tab:green", alpha=0.6)
         them = axes.scatter([theirs], [row], color="0.3", marker="s")
         axes.annotate(peer, (theirs, row), (0, 7), textcoords="offset points", ha="center", size=8)
-    axes.set_yticks(range(len(GOALS)), [ours for ours, _, _ in GOALS])
-    axes.set(xscale="log", xlabel="moves a second", ylim=(len(GOALS) - 0.5, -0.8))
+    axes.set_yticks(range(len(RIVALS)), [ours for ours, _ in RIVALS])
+    axes.set(xscale="log", xlabel="moves a second", ylim=(len(RIVALS) - 0.5, -0.8))
     axes.margins(x=0.08)
     axes.legend([us, them], ["sevens-env, each of six games", "the peer"], loc="upper left")
     with atomic_path(path) as partial:

@@ -37,10 +37,14 @@ def peer_rates() -> dict[str, Any]:
         tried = alone(peers.pgx_rates, game, 1) | alone(peers.pgx_rates, game, CORES)
         rates[name], rates["Pgx by setting"][game] = max(tried.values()), tried
     return rates | {
-        "OpenSpiel Crazy Eights": alone(peers.open_spiel_rate, True),
-        "OpenSpiel playouts": sum(in_processes(CORES, peers.open_spiel_rate, False)),
+        "OpenSpiel Crazy Eights": alone(peers.open_spiel_rate, "crazy_eights", True),
+        "OpenSpiel Leduc": alone(peers.open_spiel_rate, "leduc_poker", True),
+        "OpenSpiel playouts": sum(
+            in_processes(CORES, peers.open_spiel_rate, "crazy_eights", False)
+        ),
         "OpenSpiel playouts in C++": sum(in_processes(CORES, peers.open_spiel_native_rate)),
-        "RLCard UNO": alone(peers.rlcard_rate),
+        "RLCard UNO": alone(peers.rlcard_rate, "uno"),
+        "RLCard Leduc": alone(peers.rlcard_rate, "leduc-holdem"),
         "PettingZoo Leduc": alone(peers.pettingzoo_rate),
     }
 
@@ -48,10 +52,13 @@ def peer_rates() -> dict[str, Any]:
 def by_game() -> dict[str, Any]:
     """Every interface on every game, at its default table."""
     ways: dict[str, Callable[[str], float]] = {
+        "Engine.advance": interfaces.advance,
         "Engine": interfaces.engine,
+        "Engine, information states": interfaces.information_states,
         "Engine(jit=False)": lambda game: interfaces.engine(game, 16384, jit=False),
         "gym.make_vec": interfaces.vector,
         "SB3 VecEnv": interfaces.sb3,
+        "SB3 VecEnv, int8": lambda game: interfaces.sb3(game, dtype="int8"),
         "gym.make": interfaces.single,
         "aec_env": interfaces.aec,
         "parallel_env": interfaces.parallel,
@@ -62,7 +69,7 @@ def by_game() -> dict[str, Any]:
         "gym.make_vec against trained": lambda game: interfaces.vector(game, opponent="trained"),
     }
     rates = {name: {game: way(game) for game in se.GAMES} for name, way in ways.items()}
-    return rates | {"the match": {"aec_env": interfaces.aec("match")}}
+    return rates | {"aec_env, the match": {"match": interfaces.aec("match")}}
 
 
 def by_setting() -> dict[str, Any]:
@@ -71,6 +78,7 @@ def by_setting() -> dict[str, Any]:
     tables = {f"{players} players": {"players": players} for players in (2, 8)}
     changes |= tables | {"one thread": {"threads": 1}}
     batched = {
+        "Engine.advance": interfaces.advance,
         "Engine": interfaces.engine,
         "gym.make_vec": interfaces.vector,
         "SB3 VecEnv": interfaces.sb3,

@@ -9,7 +9,7 @@ from sevens_env.cards import NUM_CARDS, PASS, RANKS, Cards
 from sevens_env.engine.batch import Engine
 from sevens_env.engine.bitsets import lowest_index
 from sevens_env.engine.kernels import for_each_game
-from sevens_env.engine.rules.board import ARM_CARDS, ARMS, playable_without_gaps
+from sevens_env.engine.rules.board import ARM_CARDS, ARMS, outward
 from sevens_env.engine.rules.scoring import reward
 from sevens_env.engine.state import Flags, Game, player_at
 from sevens_env.rules import Rules
@@ -93,7 +93,7 @@ def value(duel: Duel) -> int:
 @rule
 def card_in_slot(rules: Flags, duel: Duel, slot: int) -> Cards:
     """The mover's playable card on an arm. No card, as always in the last slot, is the pass."""
-    playable = playable_without_gaps(rules, rules.cards & ~(duel.mine | duel.theirs))
+    playable = outward(rules, ~(duel.mine | duel.theirs))
     return playable & duel.mine & _SLOT_CARDS[slot]  # type: ignore[no-any-return]
 
 

@@ -102,6 +102,12 @@ class NetworkAgent(ABC):
         return actions if memory is None else (actions, memory)
 
 
+def plays_best_score(agent: Any) -> bool:
+    """Whether `act` would only check its arrays and call `NetworkAgent.best`."""
+    is_ours = getattr(agent.act, "__func__", None) is NetworkAgent.act
+    return is_ours and not agent.sample and not agent.memory_size
+
+
 def _blank_memory(size: int, num_games: int) -> Array:
     return np.zeros((num_games, size), np.float32)
 

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Sequence
 from types import SimpleNamespace
-from typing import Any, Self, cast
+from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -48,6 +48,21 @@ class IllegalActionError(ValueError):
     def __init__(self, message: str, index: int = 0) -> None:
         super().__init__(message)
         self.index = index
+
+
+class Turn(NamedTuple):
+    """What `Engine.advance` returns."""
+
+    observations: Array
+    """[N, F] int8: what each game's next mover sees."""
+    masks: Array
+    """[N, A] bool: its legal actions."""
+    seat: Array
+    """[N] who that is."""
+    rewards: Array
+    """[N, players] of the games that this move ended, and else 0."""
+    done: Array
+    """[N] whether this move ended the game, which has then been dealt anew."""
 
 
 def _one_each(noun: str, given: Any, indices: Array) -> Sequence[Any]:
@@ -172,6 +187,18 @@ class Engine:
         If any action is illegal, this raises `IllegalActionError` and no game changes.
         """
         self.run(kernels.apply, self.checked_moves(actions))
+
+    def advance(self, actions: ArrayLike) -> Turn:
+        """`step`, deal the finished games anew, and observe, all in one pass over the batch.
+
+        A game that was over already is dealt anew too, with no reward.
+        """
+        moves, size = self.checked_moves(actions), self.num_games
+        seen = self.outputs.empty(size, self.observation_size)
+        masks = self.outputs.empty(size, self.num_actions)
+        ends = np.empty((size, self.rules.players)), np.empty(size, np.bool_)
+        self.run(kernels.advance, moves, self.layout.words, seen, masks, *ends)
+        return Turn(seen, masks.view(np.bool_), moves, *ends)
 
     def checked_moves(self, actions: ArrayLike, forfeit: bool = False) -> Array:
         """Check actions, and return them as the moves that `kernels.apply` takes.

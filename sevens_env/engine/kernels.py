@@ -5,6 +5,7 @@ from typing import Any
 
 from sevens_env.backend import (
     Array,
+    Cells,
     Kernel,
     blank_cells,
     cells_at,
@@ -16,7 +17,7 @@ from sevens_env.backend import (
     total,
     where,
 )
-from sevens_env.engine.observation.layout import offsets_at
+from sevens_env.engine.observation.layout import Offsets, offsets_at
 from sevens_env.engine.observation.reading import read_observation
 from sevens_env.engine.observation.writing import (
     write_hidden_cards,
@@ -50,6 +51,43 @@ def apply_checked(rules: Flags, game: Game, move: int) -> None:
         step(rules, only(game, move >= 0), only(move, move >= 0))
     if some(move == ILLEGAL):
         forfeit(rules, only(game, move == ILLEGAL))
+
+
+@rule
+def show(rules: Flags, at: Offsets, game: Game, seat: int, seen: Cells, mask: Cells) -> None:
+    """Write a seat's observation into blank cells, and the mover's mask."""
+    write_observation(rules, at, game, seat, seen)
+    store(seen)
+    write_mask(rules, legal_moves(rules, game), mask)
+
+
+@Kernel.tailored
+def advance(
+    start: int,
+    stop: int,
+    flags: Array,
+    rows: Array,
+    moves: Array,
+    offsets: Array,
+    seen: Array,
+    masks: Array,
+    rewards: Array,
+    done: Array,
+) -> None:
+    """Make checked moves, deal the finished games anew and show each. Seats replace the moves."""
+    rules, at = flags_at(flags, 0), offsets_at(offsets, 0)
+    for i in each(start, stop):
+        game, move = game_at(rows, i), moves[i]
+        if some(move >= 0):
+            step(rules, only(game, move >= 0), only(move, move >= 0))
+        over = game.in_play == 0
+        done[i] = ended = over & (move >= 0)
+        for seat in range(rules.players):
+            rewards[i, seat] = where(ended, reward(rules, game, seat), 0.0) if some(ended) else 0.0
+        if some(over):
+            next_deal(rules, only(game, over), False)
+        moves[i] = game.seat
+        show(rules, at, game, game.seat, blank_cells(seen, i), cells_at(masks, i))
 
 
 @Kernel.tailored
@@ -110,6 +148,19 @@ def observe(
         cells = blank_cells(out, i)
         write_observation(rules, at, game, chosen_seat(game, seat), cells)
         store(cells)
+
+
+@Kernel
+def observe_every_seat(
+    start: int, stop: int, flags: Array, rows: Array, offsets: Array, out: Array
+) -> None:
+    """Write [players, N, F] observations."""
+    rules, at = flags_at(flags, 0), offsets_at(offsets, 0)
+    for i in each(start, stop):
+        for seat in range(rules.players):
+            cells = blank_cells(out[seat], i)
+            write_observation(rules, at, game_at(rows, i), seat, cells)
+            store(cells)
 
 
 @Kernel.tailored

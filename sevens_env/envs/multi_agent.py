@@ -58,6 +58,7 @@ class _SeatsEnv(OneGameEnv):
         self.action_spaces = {agent: spaces.Discrete(self._num_actions) for agent in self._seats}
         self.observation_spaces = {agent: self._observation_space() for agent in self._seats}
         self._mover: str | None = None
+        self._only_passes = np.eye(1, self._num_actions, PASS, np.int8).repeat(len(self._names), 0)
 
     def _observation_space(self) -> spaces.Dict:
         mask = spaces.Box(0, 1, (self._num_actions,), np.int8)
@@ -80,10 +81,10 @@ class _SeatsEnv(OneGameEnv):
         super()._deal(seed, options)
         self.agents = self.possible_agents.copy()
         # If the bots end the game before any agent moves, the first agent's pass gives the result.
-        self._mover = self._mover or self.agents[0]
+        self._mover = self.agents[0] if self._over else self._names[self.seating.mover(0)]
 
-    def _note_turn(self) -> None:
-        OneGameEnv._note_turn(self)
+    def _play(self, action: Any) -> None:
+        OneGameEnv._play(self, action)
         self._mover = None if self._over else self._names[self.seating.mover(0)]
 
     def observe(self, agent: str) -> Observation:
@@ -95,10 +96,10 @@ class _SeatsEnv(OneGameEnv):
         except KeyError:
             agents = ", ".join(self._seats)
             raise ValueError(f"There is no agent {agent!r}. The agents are {agents}.") from None
-        mask = (
-            self._masks[0].copy() if agent == self._mover else np.zeros(self._num_actions, np.int8)
-        )
-        return {self._key: self._observation(seat), "action_mask": mask}
+        if agent == self._mover:
+            return {self._key: self._shown(seat), "action_mask": self.seating.masks.flatten()}
+        seen = self.seating.observe(seat)[0].astype(self.dtype, copy=False)
+        return {self._key: seen, "action_mask": np.zeros(self._num_actions, np.int8)}
 
     def _infos_in_play(self) -> Infos:
         return {agent: self._no_results.copy() for agent in self._seats}
@@ -180,7 +181,7 @@ class SevensParallelEnv(_SeatsEnv, ParallelEnv):  # type: ignore[misc]
                 f" not {actions!r:.80}."
             )
         for action in actions.values():
-            if action is not None:
+            if action is not None and (type(action) is not int or not 0 <= action <= PASS):
                 checked_action(action, self.rules)
         self._play(actions[self._mover])
         agents, over = self.possible_agents, self._mover is None
@@ -193,11 +194,14 @@ class SevensParallelEnv(_SeatsEnv, ParallelEnv):  # type: ignore[misc]
         return self._observations(), rewards, terminations, truncations, infos
 
     def _observations(self) -> dict[str, Observation]:
-        observations = {agent: self.observe(agent) for agent in self._seats}
-        for agent, observation in observations.items():
-            if agent != self._mover:
-                observation["action_mask"][PASS] = 1
-        return observations
+        seen = self.seating.observe_every_seat()[:, 0].astype(self.dtype, copy=False)
+        masks, key = self._only_passes.copy(), self._key
+        if self._mover is not None:
+            masks[self._seats[self._mover]] = self.seating.masks
+        return {
+            agent: {key: seen[seat], "action_mask": masks[seat]}
+            for agent, seat in self._seats.items()
+        }
 
 
 def aec_env(game: Rules | str = "bieqi", **arguments: Any) -> SevensAECEnv:

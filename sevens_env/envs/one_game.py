@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from sevens_env.backend import Array
-from sevens_env.engine import kernels
+from sevens_env.engine.observation.layout import PLAIN
 from sevens_env.envs.base import BaseEnv, starts
 from sevens_env.envs.common import checked_action
 from sevens_env.play.lineups import Lineup
-from sevens_env.play.turns import DEAL, NOBODY
+from sevens_env.play.turns import DEAL
 from sevens_env.rules import Rules
 
 _INTEGERS = (int, np.int64)
@@ -25,27 +25,26 @@ class OneGameEnv(BaseEnv):
     ) -> None:
         super().__init__(game, 1, lineups, **arguments)
         self._num_actions, self._over = self.rules.num_actions, True
-        self._move, self._masks = np.zeros(1, np.int64), np.zeros((1, self._num_actions), np.int8)
-        self._cells = np.zeros((1, self.layout.size), np.int8)
-        self._engine_shows_all = self.layout.size == self.games.observation_size
+        # The same cells each time, so that a caller's copies are the only new arrays.
+        self.seating.seen = np.zeros((1, self.layout.size), np.int8)
+        self.seating.masks = np.zeros((1, self._num_actions), np.int8)
+        self._is_plain = self.layout.kind == PLAIN
 
     def _deal(self, seed: int | None, options: dict[str, Any] | None) -> None:
         restart = self._seed_for(seed)
         if restart is None and not options:
-            self._move[0] = DEAL
-            self.seating.play(self._move)
+            self._over = self.seating.play_one(DEAL)
         else:
             self.seating.reset(seed=restart, **starts(options))
             self._note_reset(seed)
-        self._note_turn()
+            self._over = bool(self.seating.done[0])
+        if self.render_mode == "human":
+            self.render()
 
-    def _observation(self, viewer: int) -> Array:
-        if self._engine_shows_all:
-            # Into the same cells each time, so that the cast makes the only new array.
-            cells = self._cells
-            self.seating.games.run(kernels.observe, self.layout.words, viewer, cells)
-        else:
-            cells = self.seating.observe(viewer)
+    def _shown(self, seat: int) -> Array:
+        """The observation of the seat that is to move or, once the game is over, the learner."""
+        seating = self.seating
+        cells = seating.seen if self._is_plain else seating.completed(seating.seen, seat)
         return cells[0].astype(self.dtype)  # type: ignore[no-any-return]
 
     def _state(self, viewer: int) -> Array:
@@ -53,20 +52,15 @@ class OneGameEnv(BaseEnv):
 
     def _play(self, action: Any) -> None:
         """Make the mover's move, and let the bots answer."""
+        seating = self.seating
         if type(action) not in _INTEGERS or not 0 <= action < self._num_actions:
             action = checked_action(action, self.rules)
         # A move that the mask allows needs no more checking.
-        if self._masks.item(action) and not self._over:
-            self._move[0] = action
-            self.seating.play(self._move)
+        if seating.masks.item(action) and not self._over:
+            self._over = seating.play_one(action)
         else:
-            self.seating.step([action], self._illegal.forfeit)
-        self._note_turn()
-
-    def _note_turn(self) -> None:
-        seating = self.seating
-        seating.games.run(kernels.masks, self._masks)
-        self._over = seating.next_up.item() == NOBODY
+            seating.step([action], self._illegal.forfeit)
+            self._over = bool(seating.done[0])
         if self.render_mode == "human":
             self.render()
 

@@ -98,7 +98,7 @@ class SevensVecEnv(VecEnv):
 
     def step_wait(self) -> VecEnvStepReturn:
         """Step every game."""
-        rewards, dones, endings = self.envs.play(self._actions)
+        observations, _, rewards, dones, endings = self.envs.play(self._actions)
         infos: list[dict[str, Any]] = [{} for _ in repeat(None, self.num_envs)]
         self._steps += 1
         if endings:
@@ -106,7 +106,7 @@ class SevensVecEnv(VecEnv):
             for index, info in zip(endings.indices.tolist(), last_infos, strict=True):
                 infos[index] = info
             self._note_deals(endings.indices)
-        return self.envs.observe(), rewards.astype(np.float32), dones, infos
+        return observations, rewards.astype(np.float32), dones, infos
 
     def _last_infos(self, endings: Endings, rewards: Array) -> list[dict[str, Any]]:
         # An episode's only reward is its last.

@@ -59,14 +59,14 @@ class SevensEnv(OneGameEnv, gymnasium.Env[Array, int]):
         opponent = self.seating.names[self.seating.lineup.item()]
         self._facts = {"seat": self.seat, "opponent": opponent, **self._no_results}
         self._needs_reset = False
-        return self._observation(kernels.LEARNER), self._info()
+        return self._shown(self.seat), self._info()
 
     def step(self, action: int) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         """Make the learner's move, and play up to its next turn or the end of the game."""
         if self._needs_reset:
             raise gymnasium.error.ResetNeeded("There is no game in play: call reset() first.")
         self._play(action)
-        observation, info = self._observation(kernels.LEARNER), self._info()
+        observation, info = self._shown(self.seat), self._info()
         if not self._over:
             return observation, 0.0, False, False, info
         self._needs_reset = True
@@ -76,7 +76,7 @@ class SevensEnv(OneGameEnv, gymnasium.Env[Array, int]):
 
     def _info(self) -> dict[str, Any]:
         info = self._facts.copy()
-        info["action_mask"] = self._masks[0].copy()
+        info["action_mask"] = self.seating.masks.flatten()
         return info
 
     def action_masks(self) -> Array:

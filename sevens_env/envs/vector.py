@@ -93,7 +93,7 @@ class SevensVectorEnv(BaseEnv, VectorEnv[Array, Array, Array]):
         self._note_deals(np.flatnonzero(selected))
         if self.render_mode == "human":
             self.render()
-        return self.observe(), self._info(selected)
+        return self.observe(), self._info(selected, self.action_masks())
 
     def _deal(self, selected: Array, seed: Any, given: dict[str, Any]) -> None:
         parts = _partial_starts(selected, given)
@@ -114,23 +114,33 @@ class SevensVectorEnv(BaseEnv, VectorEnv[Array, Array, Array]):
 
     def step(self, actions: ArrayLike) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         """Make each learner's move, and play up to its next turn or the end of its game."""
-        rewards, terminated, endings = self.play(actions)
-        info = self._info(np.ones(self.num_envs, np.bool_))
+        observations, masks, rewards, terminated, endings = self.play(actions)
+        info = self._info(np.ones(self.num_envs, np.bool_), masks)
         if endings and endings.observations is not None:
             final = np.fromiter(endings.observations, object)
             only_the_pass = np.eye(1, self.rules.num_actions, PASS, np.int8)
-            masks = {"action_mask": only_the_pass}
-            facts = masks | endings.seating | endings.results
+            facts = {"action_mask": only_the_pass} | endings.seating | endings.results
             info |= self._spread({"final_obs": final}, terminated, endings.indices)
             info["final_info"] = self._spread(facts, terminated, endings.indices)
             info["_final_info"] = terminated.copy()
         elif endings:
             for key, values in endings.results.items():
                 info[key][endings.indices] = values
-        return self.observe(), rewards, terminated, np.zeros(self.num_envs, np.bool_), info
+        return observations, rewards, terminated, np.zeros(self.num_envs, np.bool_), info
 
-    def play(self, actions: ArrayLike) -> tuple[Array, Array, Endings | None]:
-        """`step` without observations or infos: rewards, terminations, and the games that ended."""
+    def play(self, actions: ArrayLike) -> tuple[Array, Array, Array, Array, Endings | None]:
+        """`step` without infos: observations, masks, rewards, terminations, and what ended."""
+        seating, outputs = self.seating, self.games.outputs
+        unshown = seating.seen
+        seen = seating.seen = outputs.empty(self.num_envs, self.layout.size)
+        masks = seating.masks = outputs.empty(self.num_envs, self.games.num_actions)
+        try:
+            outcome = self._play(actions)
+        finally:
+            seating.seen = seating.masks = unshown  # the caller's arrays are never written again
+        return self._in_dtype(seating.completed(seen, kernels.LEARNER)), masks, *outcome
+
+    def _play(self, actions: ArrayLike) -> tuple[Array, Array, Endings | None]:
         waiting = self._waiting
         if not self._started or (len(waiting) and self.autoreset_mode is AutoresetMode.DISABLED):
             raise gymnasium.error.ResetNeeded(
@@ -189,8 +199,8 @@ class SevensVectorEnv(BaseEnv, VectorEnv[Array, Array, Array]):
             facts[key] = np.zeros(self.num_envs, type(blank))
         return facts
 
-    def _info(self, present: Array) -> dict[str, Any]:
-        info = self.facts(self.action_masks())
+    def _info(self, present: Array, masks: Array) -> dict[str, Any]:
+        info = self.facts(masks)
         for key in tuple(info):
             info["_" + key] = present.copy()
         return info

@@ -9,9 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sevens_env.backend import Array, Kernel, each
+from sevens_env.engine import kernels
 from sevens_env.engine.batch import Engine
 from sevens_env.engine.observation.layout import PLAIN, layout, with_scores
 from sevens_env.engine.state import EVERY_ROW, game_at, player_at
+from sevens_env.play import turns
 from sevens_env.play.lineups import Lineup
 from sevens_env.play.seating import Seating
 
@@ -51,7 +53,7 @@ class Episodes(Seating):
         if self.layout.has_history or record is not None:
             games.keep_history()
         super().__init__(games, lineups, watcher)
-        self._recorder = None
+        self._recorder, self._one_move = None, np.zeros(1, np.int64)
         if record is not None:
             from sevens_env.play.recorder import Recorder
 
@@ -72,7 +74,35 @@ class Episodes(Seating):
 
     def observe(self, viewer: int) -> Array:
         """[N, F] what a seat, `kernels.MOVER` or `kernels.LEARNER` sees."""
-        return self.games.view_of(viewer, self.layout)
+        return self.seen_by(viewer, self.layout, self.games, EVERY_ROW)
+
+    def completed(self, seen: Array, viewer: int) -> Array:
+        """The viewer's plain observations, with the other parts of `layout` written after them."""
+        if self.layout.has_history:
+            self.games.run(kernels.remember, self.layout.words, viewer, seen)
+        return self._with_scores(seen, viewer, self.layout, EVERY_ROW)
+
+    def play_one(self, move: int) -> bool:
+        """`play` with less around it, for one game that is shown. Return whether it is over."""
+        games, moves = self.games, self._one_move
+        moves[0] = move
+        if self._asked or not games.jit:
+            self.play(moves)
+        else:
+            turns.advance_and_show.fused(
+                0, 1, games.description.words, games.rows, self._codes, moves,
+                self.next_up, self.rewards, games.layout.words, self.seen, self.masks,
+            )  # fmt: skip
+        return self.next_up.item() == turns.NOBODY  # type: ignore[no-any-return]
+
+    def observe_every_seat(self) -> Array:
+        """[players, N, F]: `observe` for each seat."""
+        games, parts = self.games, self.layout
+        out = np.empty((games.rules.players, games.num_games, parts.size), np.int8)
+        games.run(kernels.observe_every_seat, parts.words, out)
+        for seat in range(len(out) * (parts.kind != PLAIN)):
+            self.completed(out[seat], seat)
+        return out
 
     def observe_some(self, viewer: int, indices: Array) -> Array:
         """`observe` for just these games."""

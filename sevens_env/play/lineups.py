@@ -7,6 +7,7 @@ import numpy as np
 
 from sevens_env.backend import Array
 from sevens_env.bots.agent import Agent
+from sevens_env.bots.network import plays_best_score
 from sevens_env.bots.rule_bots import RuleBot
 from sevens_env.play import turns
 
@@ -23,18 +24,20 @@ class Lineup(NamedTuple):
     name: str = ""
 
 
-def encode(lineups: Sequence[Lineup], ask_rule_bots: bool) -> tuple[Array, list[Agent]]:
+def encode(lineups: Sequence[Lineup], ask_every_move: bool) -> tuple[Array, list[Agent]]:
     """The matrix for `turns.advance`, and the agents that it leaves to be asked, each once."""
     codes, asked = np.zeros((len(lineups), turns.LINEUP_WIDTH), np.int64), dict[int, Agent]()
     for row, lineup in zip(codes, lineups, strict=True):
         for distance, agent in enumerate(lineup.agents):
             if agent is None:
                 row[distance] = turns.CALLER
-            elif isinstance(agent, RuleBot) and not ask_rule_bots:
+            elif isinstance(agent, RuleBot) and not ask_every_move:
                 row[distance] = agent.code
             else:
                 asked[id(agent)] = agent
                 row[distance] = turns.FIRST_ASKED + list(asked).index(id(agent))
+                if plays_best_score(agent) and not ask_every_move:
+                    row[distance] += turns.ONLY_WITH_A_CHOICE
         row[turns.LEARNER_COLUMN] = turns.ANY_SEAT if lineup.first is None else lineup.first
     running = np.cumsum([lineup.weight for lineup in lineups])
     codes[:, turns.CHANCE_COLUMN] = np.round(running / running[-1] * 2**32)

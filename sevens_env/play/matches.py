@@ -72,16 +72,15 @@ class Matches(Episodes):
         self.sheet = self._blank_sheet.repeat(games.num_games)
         """[N] each match's score sheet."""
         # The scores as each seat sees them, and the matches for which that is out of date.
-        self._shown = np.zeros(
-            (len(games), *per_seat, self._cells.stop - self._cells.start), np.int8
-        )
+        width = self._cells.stop - self._cells.start
+        self._score_cells = np.zeros((len(games), *per_seat, width), np.int8)
         self._stale = [np.arange(len(games))]
         super().__init__(games, lineups, **arguments)
 
     @property
-    def _asks_rule_bots(self) -> bool:
+    def _asks_every_move(self) -> bool:
         # No clock goes inside the fused loop.
-        return super()._asks_rule_bots or self.clock is not None or self.stated is not None
+        return super()._asks_every_move or self.clock is not None or self.stated is not None
 
     def take_seats(self, where: ArrayLike | None = None) -> None:
         """Begin a match with each of these games, and play up to the caller's turn."""
@@ -100,6 +99,16 @@ class Matches(Episodes):
                 self._enter(dealt, self._blank_sheet)
             super().play(moves)
             self._play_on(EVERY_ROW)
+
+    def play_one(self, move: int) -> bool:
+        """`play` with less around it, for one game that is shown. Return whether it is over."""
+        if move < 0 or self._asks_every_move:
+            self.play(np.array([move]))
+        elif not super().play_one(move):
+            return False
+        else:
+            self._play_on(EVERY_ROW)
+        return bool(self.done[0])
 
     def _ask(self, which: int, indices: Array) -> Array:
         began = self.clock() if self.clock else 0.0
@@ -183,25 +192,21 @@ class Matches(Episodes):
             for key, played, points in zip(*columns, strict=True)
         ]
 
-    def observe(self, viewer: int) -> Array:
-        """[N, F] what a seat, `kernels.MOVER` or `kernels.LEARNER` sees, with the scores."""
-        return self.seen_by(viewer, self.layout, self.games, EVERY_ROW)
-
-    def seen_by(self, viewer: int, parts: Layout, games: Engine, indices: Array | slice) -> Array:
-        """`Engine.view_of`, with the round and the scores if the layout has them."""
-        out = games.view_of(viewer, parts)
+    def _with_scores(
+        self, seen: Array, viewer: int, parts: Layout, indices: Array | slice
+    ) -> Array:
         if not parts.has_scores:
-            return out
+            return seen
         if self._stale:
             stale, self._stale = np.concatenate(self._stale), []
             columns = (self.sheet[column][stale] for column in ("played", "totals", "bonuses"))
-            self._shown[stale] = score_cells(Sheet(self.rounds, *columns))
+            self._score_cells[stale] = score_cells(Sheet(self.rounds, *columns))
         if viewer >= 0:
-            out[:, self._cells] = self._shown[indices, viewer]
+            seen[:, self._cells] = self._score_cells[indices, viewer]
         else:
-            seats = games.seat if viewer == kernels.MOVER else self.learner[indices]
-            out[:, self._cells] = self._shown[np.arange(len(self))[indices], seats]
-        return out
+            seats = self.games.seat if viewer == kernels.MOVER else self.learner
+            seen[:, self._cells] = self._score_cells[np.arange(len(self))[indices], seats[indices]]
+        return seen
 
     def results(self, indices: Array, seats: Array) -> dict[str, Array]:
         """How these matches ended, each for one seat, as infos tell it."""

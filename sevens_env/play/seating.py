@@ -12,12 +12,13 @@ from numpy.typing import ArrayLike
 
 from sevens_env.backend import Array, as_field
 from sevens_env.bots.agent import Agent, AgentError, agent_name, wanted_layout
-from sevens_env.bots.network import NetworkAgent
+from sevens_env.bots.network import NetworkAgent, plays_best_score
 from sevens_env.bots.rule_bots import RuleBot
+from sevens_env.engine import kernels
 from sevens_env.engine.batch import Engine, IllegalActionError
 from sevens_env.engine.kernels import MOVER
 from sevens_env.engine.limits import may_compile, thread_limit
-from sevens_env.engine.observation.layout import Layout
+from sevens_env.engine.observation.layout import PLAIN, Layout
 from sevens_env.engine.positions.deals import Deal
 from sevens_env.engine.positions.dicts import Position
 from sevens_env.engine.seeds import Seed
@@ -48,9 +49,11 @@ class _UndoOnError:
             self._seating._rng.bit_generator.state = self._drawn
         for array, before in self._arrays:
             array[...] = before
+        self._seating._show_again()
 
 
 _NOTHING_TO_UNDO = nullcontext()
+_NOWHERE = np.empty((0, 0), np.int8)
 
 
 class Seating:
@@ -73,6 +76,11 @@ class Seating:
         self.next_up = np.full(games.num_games, turns.NOBODY)
         self.rewards = np.zeros(games.num_games)
         """[N] the learner's reward, where the game is over. It is overwritten in place."""
+        self.seen = self.masks = _NOWHERE
+        """Given int8 [N, F] and [N, A] arrays, each game that moves is shown in them.
+
+        It is shown as its mover sees it or, once it is over, as the learner does.
+        """
         self.lineups: list[Lineup] = []
         self._asked: list[Agent] = []
         self._memories: dict[int, Array] = {}
@@ -111,7 +119,7 @@ class Seating:
         """Draw from these lineups from each game's next deal on. Until then it keeps its own."""
         in_use, renumbered = np.unique(self.lineup if self.lineups else [], return_inverse=True)
         everyone = [*lineups, *(self.lineups[i]._replace(weight=0.0) for i in in_use)]
-        codes, asked = encode(everyone, self._asks_rule_bots)
+        codes, asked = encode(everyone, self._asks_every_move)
         layouts = list(map(self._layout_for, asked))
         known = {id(self._asked[index]): rows for index, rows in self._memories.items()}
         memories = {
@@ -129,7 +137,7 @@ class Seating:
         self.names = np.array([lineup.name for lineup in everyone], object)
 
     @property
-    def _asks_rule_bots(self) -> bool:
+    def _asks_every_move(self) -> bool:
         return self._watcher is not None
 
     def _layout_for(self, agent: Agent) -> Layout:
@@ -143,7 +151,12 @@ class Seating:
 
     def seen_by(self, viewer: int, parts: Layout, games: Engine, indices: Array | slice) -> Array:
         """`Engine.view_of`, for an engine of the games that have these indices here."""
-        return games.view_of(viewer, parts)
+        return self._with_scores(games.view_of(viewer, parts), viewer, parts, indices)
+
+    def _with_scores(
+        self, seen: Array, viewer: int, parts: Layout, indices: Array | slice
+    ) -> Array:
+        return seen
 
     def __len__(self) -> int:
         return self.games.num_games
@@ -187,17 +200,23 @@ class Seating:
     def play(self, moves: Array) -> None:
         """`step` for checked moves, among which `turns.DEAL` resets a game instead."""
         if not self._asked:
-            self.games.run(turns.advance, self._codes, moves, self.next_up, self.rewards)
+            self._run(moves)
             return
         with self.all_or_nothing():
             if self._memories:
                 self._forget(moves == turns.DEAL)
             self._advance(moves)
 
+    def _run(self, moves: Array) -> int:
+        games, arrays = self.games, (self._codes, moves, self.next_up, self.rewards)
+        if not len(self.seen):
+            return games.run(turns.advance, *arrays)
+        return games.run(turns.advance_and_show, *arrays, games.layout.words, self.seen, self.masks)
+
     def _advance(self, moves: Array) -> None:
         games = self.games
         while True:
-            waiting = games.run(turns.advance, self._codes, moves, self.next_up, self.rewards)
+            waiting = self._run(moves)
             if self._watcher:
                 self._watcher()
             if not waiting:
@@ -214,26 +233,29 @@ class Seating:
     def _ask(self, which: int, indices: Array) -> Array:
         """One agent's checked moves in these games."""
         agent: Any = self._asked[which]
-        games = self.games if len(indices) == self.games.num_games else self.games.take(indices)
-        if isinstance(agent, RuleBot):
-            return agent.choose(games)
-        if self._rng is None:
-            # A generator shows its seed, and a deal's key would give away every card.
-            first = game_at(self.games.rows, 0)
-            digest = hashlib.sha256(str(first.key ^ first.choice_key).encode()).digest()
-            self._rng = np.random.default_rng(int.from_bytes(digest))
-        seen = self.seen_by(MOVER, self._layouts[which], games, indices), games.masks()
+        parts, games = self._layouts[which], self.games
+        whole, best_only = len(indices) == games.num_games, plays_best_score(agent)
+        if best_only and len(self.seen) and parts.kind == PLAIN:
+            chosen: Any = EVERY_ROW if whole else indices
+            seen = (
+                np.ascontiguousarray(self.seen[chosen, : parts.size]),
+                self.masks[chosen].view(bool),
+            )
+        else:
+            games = games if whole else games.take(indices)
+            if isinstance(agent, RuleBot):
+                return agent.choose(games)
+            seen = self.seen_by(MOVER, parts, games, indices), games.masks()
         actions, limit = None, thread_limit.set(games.threads)
         mode = None if games.jit else may_compile.set(False)
         try:
+            if best_only:
+                return NetworkAgent.best(agent, *seen)
             if (memory := self._memories.get(which)) is None:
-                # Our own `act` would only check these arrays, and then choose a legal move.
-                if getattr(agent.act, "__func__", None) is NetworkAgent.act and not agent.sample:
-                    return NetworkAgent.best(agent, *seen)
-                actions = agent.act(*seen, self._rng)
+                actions = agent.act(*seen, self._generator())
                 return games.checked_moves(actions)
             slots = indices, games.seat
-            actions, new_rows = agent.act(*seen, self._rng, old_rows := memory[slots])
+            actions, new_rows = agent.act(*seen, self._generator(), old_rows := memory[slots])
             memory[slots] = as_stored(new_rows, old_rows)
             return games.checked_moves(actions)
         except (Exception, SystemExit) as error:
@@ -246,7 +268,7 @@ class Seating:
             reason = f"{type(error).__name__}: {error}"
             if isinstance(error, SystemExit):
                 reason = f"It {describe_exit(error)}"
-            position = self._failing_game(which, games, indices)
+            position = self._failing_game(which, indices)
             summary = f"{name} failed in {games.rules.game}."
             raise AgentError(f"{summary} {reason}", position, summary) from error
         finally:
@@ -254,10 +276,18 @@ class Seating:
             if mode:
                 may_compile.reset(mode)
 
-    def _failing_game(self, which: int, games: Engine, indices: Array) -> Engine:
+    def _generator(self) -> np.random.Generator:
+        if self._rng is None:
+            # A generator shows its seed, and a deal's key would give away every card.
+            first = game_at(self.games.rows, 0)
+            digest = hashlib.sha256(str(first.key ^ first.choice_key).encode()).digest()
+            self._rng = np.random.default_rng(int.from_bytes(digest))
+        return self._rng
+
+    def _failing_game(self, which: int, indices: Array) -> Engine:
         """A game at which the agent raises when asked alone, or else the batch's first."""
-        if games.num_games == 1:
-            return games.take([0])
+        if len(games := self.games.take(indices)) == 1:
+            return games
         agent: Any = self._asked[which]
         observations = self.seen_by(MOVER, self._layouts[which], games, indices)
         masks, seats, memory = games.masks(), games.seat, self._memories.get(which)
@@ -269,6 +299,11 @@ class Seating:
             except (Exception, SystemExit):
                 return games.take([at])
         return games.take([0])
+
+    def _show_again(self) -> None:
+        if len(self.seen):
+            self.games.run(kernels.observe, self.games.layout.words, MOVER, self.seen)
+            self.games.run(kernels.masks, self.masks)
 
     def all_or_nothing(self) -> AbstractContextManager[None]:
         """Put everything back as it was if the block raises, as only an asked agent makes it."""

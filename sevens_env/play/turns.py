@@ -1,11 +1,25 @@
 """The loop that makes the caller's move, and then lets rule bots answer it."""
 
-from sevens_env.backend import Array, Kernel, each, only, rule, some, total, where
+from sevens_env.backend import (
+    Array,
+    Kernel,
+    blank_cells,
+    cells_at,
+    count,
+    each,
+    only,
+    rule,
+    some,
+    total,
+    where,
+)
 from sevens_env.bots.rule_bots import choose_in_game
-from sevens_env.bots.strategies import HARD
+from sevens_env.bots.strategies import HARD, RANDOM
 from sevens_env.engine.chance import LEARNER, LINEUP, below, branch
-from sevens_env.engine.kernels import ILLEGAL
+from sevens_env.engine.kernels import ILLEGAL, show
+from sevens_env.engine.observation.layout import offsets_at
 from sevens_env.engine.rules.dealing import next_deal
+from sevens_env.engine.rules.legal import legal_moves
 from sevens_env.engine.rules.scoring import forfeit, reward
 from sevens_env.engine.rules.step import step
 from sevens_env.engine.state import Flags, Game, flags_at, game_at
@@ -15,6 +29,8 @@ NOBODY, CALLER, FIRST_ASKED = -1, 0, HARD + 1
 # In place of a move: the game is to be left alone, has just been dealt, or is to be dealt now.
 SKIP, DEALT, DEAL = -3, -4, -5
 ANY_SEAT = -1
+ONLY_WITH_A_CHOICE = 1 << 32
+"""Added to an asked agent's code, so that the loop makes its forced moves for it."""
 
 # A row of the lineups: who sits at each distance from the learner; the learner's seat; and the
 # chance, out of 2**32, that a deal draws this lineup or an earlier one.
@@ -47,11 +63,33 @@ def play_on(rules: Flags, game: Game, lineups: Array, move: int) -> None:
         if some(move >= 0):
             step(rules, only(game, move >= 0), only(move, move >= 0))
         bot = controller(rules, game, lineups)
+        if some(bot > ONLY_WITH_A_CHOICE):
+            plain, special = legal_moves(rules, game)
+            forced = (bot > ONLY_WITH_A_CHOICE) & (count(plain) + count(special) == 1)
+            bot = where(forced, RANDOM, bot)
         is_rule_bot = (bot > CALLER) & (bot < FIRST_ASKED)
         if not some(is_rule_bot):
             return
         game = only(game, is_rule_bot)
         move = choose_in_game(rules, game, only(bot, is_rule_bot))
+
+
+@rule
+def take_turn(
+    rules: Flags, game: Game, lineups: Array, move: int, i: int, next_up: Array, rewards: Array
+) -> int:
+    """Play on from a checked move. Write who is next and the learner's reward; count the asked."""
+    if some(move == DEAL):
+        next_deal(rules, only(game, move == DEAL), False)
+    if some(move <= DEALT):
+        take_seats(rules, only(game, move <= DEALT), lineups)
+    if some(move == ILLEGAL):
+        forfeit(rules, only(game, move == ILLEGAL))
+    play_on(rules, only(game, move != SKIP), lineups, only(move, move != SKIP))
+    who = controller(rules, game, lineups)
+    next_up[i], over = where(who > ONLY_WITH_A_CHOICE, who - ONLY_WITH_A_CHOICE, who), who == NOBODY
+    rewards[i] = where(over, reward(rules, game, game.learner), 0.0) if some(over) else 0.0
+    return total(who >= FIRST_ASKED)
 
 
 @Kernel.tailored
@@ -65,22 +103,34 @@ def advance(
     next_up: Array,
     rewards: Array,
 ) -> int:
-    """Play on from checked moves. Write who is next and the learner's reward; count the asked."""
+    """`take_turn` in each game."""
     rules, asked = flags_at(flags, 0), 0
     for i in each(start, stop):
-        game, move = game_at(rows, i), moves[i]
-        wanted = move != SKIP
-        if some(wanted):
-            if some(move == DEAL):
-                next_deal(rules, only(game, move == DEAL), False)
-            if some(move <= DEALT):
-                take_seats(rules, only(game, move <= DEALT), lineups)
-            if some(move == ILLEGAL):
-                forfeit(rules, only(game, move == ILLEGAL))
-            play_on(rules, only(game, wanted), lineups, only(move, wanted))
-            who = controller(rules, game, lineups)
-            next_up[i] = who
-            asked += total(who >= FIRST_ASKED)
-            over = who == NOBODY
-            rewards[i] = where(over, reward(rules, game, game.learner), 0.0) if some(over) else 0.0
+        if some(moves[i] != SKIP):
+            asked += take_turn(rules, game_at(rows, i), lineups, moves[i], i, next_up, rewards)
+    return asked
+
+
+@Kernel.tailored
+def advance_and_show(
+    start: int,
+    stop: int,
+    flags: Array,
+    rows: Array,
+    lineups: Array,
+    moves: Array,
+    next_up: Array,
+    rewards: Array,
+    offsets: Array,
+    seen: Array,
+    masks: Array,
+) -> int:
+    """`advance`, and in the same pass show each game to its mover, or at its end to the learner."""
+    rules, at, asked = flags_at(flags, 0), offsets_at(offsets, 0), 0
+    for i in each(start, stop):
+        if some(moves[i] != SKIP):
+            game = game_at(rows, i)
+            asked += take_turn(rules, game, lineups, moves[i], i, next_up, rewards)
+            seat = where(game.in_play != 0, game.seat, game.learner)
+            show(rules, at, game, seat, blank_cells(seen, i), cells_at(masks, i))
     return asked

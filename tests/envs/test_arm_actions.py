@@ -66,7 +66,7 @@ def test_one_game_makes_the_move_named_or_flags_a_legal_one(rules):
 
 
 def test_a_replacement_is_uniform_over_each_games_legal_moves():
-    arms = ArmTranslator(gym.spaces.Discrete(105))
+    arms = ArmTranslator(gym.spaces.Discrete(105), se.Engine("bieqi"))
     arms.seed(0, None)
     arms.note(np.concatenate([mask_of(5, 33, 52), mask_of(7), mask_of(54, 57)] * 3000))
     moves, replaced = arms.moves(np.full(9000, 1))
