@@ -97,7 +97,7 @@ class _SeatsEnv(OneGameEnv):
             agents = ", ".join(self._seats)
             raise ValueError(f"There is no agent {agent!r}. The agents are {agents}.") from None
         if agent == self._mover:
-            return {self._key: self._shown(seat), "action_mask": self.seating.masks.flatten()}
+            return {self._key: self._shown(seat), "action_mask": self._mask.copy()}
         seen = self.seating.observe(seat)[0].astype(self.dtype, copy=False)
         return {self._key: seen, "action_mask": np.zeros(self._num_actions, np.int8)}
 
@@ -197,7 +197,7 @@ class SevensParallelEnv(_SeatsEnv, ParallelEnv):  # type: ignore[misc]
         seen = self.seating.observe_every_seat()[:, 0].astype(self.dtype, copy=False)
         masks, key = self._only_passes.copy(), self._key
         if self._mover is not None:
-            masks[self._seats[self._mover]] = self.seating.masks
+            masks[self._seats[self._mover]] = self._mask
         return {
             agent: {key: seen[seat], "action_mask": masks[seat]}
             for agent, seat in self._seats.items()

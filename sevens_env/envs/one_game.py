@@ -29,6 +29,14 @@ class OneGameEnv(BaseEnv):
         self.seating.seen = np.zeros((1, self.layout.size), np.int8)
         self.seating.masks = np.zeros((1, self._num_actions), np.int8)
         self._is_plain = self.layout.kind == PLAIN
+        self._view_cells()
+
+    def _view_cells(self) -> None:
+        self._cells, self._mask = self.seating.seen[0], self.seating.masks[0]
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        self._view_cells()  # a pickle makes copies of views
 
     def _deal(self, seed: int | None, options: dict[str, Any] | None) -> None:
         restart = self._seed_for(seed)
@@ -43,9 +51,9 @@ class OneGameEnv(BaseEnv):
 
     def _shown(self, seat: int) -> Array:
         """The observation of the seat that is to move or, once the game is over, the learner."""
-        seating = self.seating
-        cells = seating.seen if self._is_plain else seating.completed(seating.seen, seat)
-        return cells[0].astype(self.dtype)  # type: ignore[no-any-return]
+        if not self._is_plain:
+            self.seating.completed(self.seating.seen, seat)
+        return self._cells.astype(self.dtype)  # type: ignore[no-any-return]
 
     def _state(self, viewer: int) -> Array:
         return self._in_dtype(self.seating.state(viewer))[0]  # type: ignore[no-any-return]
@@ -56,7 +64,7 @@ class OneGameEnv(BaseEnv):
         if type(action) not in _INTEGERS or not 0 <= action < self._num_actions:
             action = checked_action(action, self.rules)
         # A move that the mask allows needs no more checking.
-        if seating.masks.item(action) and not self._over:
+        if self._mask.item(action) and not self._over:
             self._over = seating.play_one(action)
         else:
             seating.step([action], self._illegal.forfeit)

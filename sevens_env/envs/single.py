@@ -76,7 +76,7 @@ class SevensEnv(OneGameEnv, gymnasium.Env[Array, int]):
 
     def _info(self) -> dict[str, Any]:
         info = self._facts.copy()
-        info["action_mask"] = self.seating.masks.flatten()
+        info["action_mask"] = self._mask.copy()
         return info
 
     def action_masks(self) -> Array:
