@@ -1,6 +1,6 @@
 """Reinforcement-learning environments for the Sevens family of card games."""
 
-import importlib
+import importlib.util
 from typing import TYPE_CHECKING, Any
 
 from sevens_env.actions import action_name
@@ -75,7 +75,9 @@ if TYPE_CHECKING:
     from sevens_env.training.run import train as train
 
 __all__ = ["GAMES", "PASS", "Rules", "action_name", "card", "card_name"]
-__all__ += _HOMES
+# Without its extra, a name would make ``from sevens_env import *`` raise.
+_NEEDS = dict.fromkeys(("export", "make_sb3_env", "train"), "stable_baselines3")
+__all__ += [name for name in _HOMES if name not in _NEEDS or importlib.util.find_spec(_NEEDS[name])]
 
 
 def __getattr__(name: str) -> Any:

@@ -12,8 +12,8 @@ from sevens_env.analysis.hints import observed_hints
 from sevens_env.analysis.moves import Move, moves_in
 from sevens_env.backend import Array
 from sevens_env.cards import JOKER, NUM_CARDS, PASS, SPECIAL, THE_JOKER, card_name
-from sevens_env.engine.batch import mask_for
 from sevens_env.engine.limits import may_compile
+from sevens_env.engine.masks import mask_for
 from sevens_env.engine.observation.layout import checked_observations, layouts_by_size
 from sevens_env.engine.rules.board import ARM_OF, ARMS
 from sevens_env.rules import Rules, as_rules

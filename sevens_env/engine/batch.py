@@ -1,21 +1,24 @@
 """`Engine`: a batch of games of one set of rules, with every seat played by the caller."""
 
-import copy
 from collections.abc import Sequence
-from types import SimpleNamespace
-from typing import Any, NamedTuple, Self, cast
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from sevens_env.actions import action_name
-from sevens_env.backend import CAN_COMPILE, MAX_THREADS, Array, Kernel, as_field, bytes_of
-from sevens_env.backend.outputs import Outputs
+from sevens_env.backend import CAN_COMPILE, Array, as_field
 from sevens_env.engine import kernels
 from sevens_env.engine.chance import random_keys
 from sevens_env.engine.description import describe
-from sevens_env.engine.limits import checked_count as checked_count
-from sevens_env.engine.limits import checked_threads, may_compile
+from sevens_env.engine.limits import (
+    MAX_GAMES,
+    checked_count,
+    checked_indices,
+    checked_selection,
+    checked_threads,
+    one_each,
+)
 from sevens_env.engine.observation.layout import (
     INFORMATION_STATE,
     Layout,
@@ -32,14 +35,11 @@ from sevens_env.engine.positions.dicts import (
 from sevens_env.engine.positions.many_deals import check_deals
 from sevens_env.engine.positions.past import retell
 from sevens_env.engine.positions.resampling import deal_hidden_cards
+from sevens_env.engine.rows import Rows
 from sevens_env.engine.seeds import Seed, seed_sequence, streams
-from sevens_env.engine.state import EVERY_ROW, SEAT_WORD, Game, Player, game_at, player_at
+from sevens_env.engine.state import EVERY_ROW, SEAT_WORD, game_at, player_at
 from sevens_env.presets import Ranking
 from sevens_env.rules import Rules, as_rules
-
-MAX_GAMES = 1 << 22
-# With fewer games than this, waking a thread costs more than it saves.
-_GAMES_PER_THREAD = 1024
 
 
 class IllegalActionError(ValueError):
@@ -65,17 +65,7 @@ class Turn(NamedTuple):
     """[N] whether this move ended the game, which has then been dealt anew."""
 
 
-def _one_each(noun: str, given: Any, indices: Array) -> Sequence[Any]:
-    listed = isinstance(given, list | tuple)
-    if given is not None and (not listed or len(given) != len(indices)):
-        raise ValueError(
-            f"{noun}s must be a list with one {noun} for each of {len(indices)} games selected,"
-            f" not {f'a list of {len(given)}' if listed else f'a {type(given).__name__}'}."
-        )
-    return given or ()
-
-
-class Engine:
+class Engine(Rows):
     """Many games at once, already dealt.
 
     Args:
@@ -110,24 +100,6 @@ class Engine:
         self._adopt(np.zeros(shape, np.int64))
         self.reset(seed=seed_sequence(None) if seed is None else seed)
 
-    def _adopt(self, rows: Array) -> None:
-        # A fused loop wants a game's words together; NumPy wants a field's.
-        self.rows = np.asarray(rows, order="C" if self.jit else "F")
-        self.num_games, self._flags, self.outputs = len(rows), self.description.words, Outputs()
-        # 0 for a small batch, which runs the kernels that all rules have in common.
-        self._threads = min(self.threads, self.num_games // _GAMES_PER_THREAD, MAX_THREADS)
-
-    def run(self, kernel: Kernel, *arrays: Any) -> int:
-        """Run ``kernel(start, stop, flags, rows, *arrays)`` over the batch."""
-        if self._threads and self.jit:
-            return kernel.share(self.num_games, self._threads, self._flags, self.rows, *arrays)
-        # `Kernel.run`, less a call that one game would pay for several times a move.
-        loop = kernel.fused if self.jit else kernel.numpy
-        return loop(0, self.num_games, self._flags, self.rows, *arrays) or 0
-
-    def __len__(self) -> int:
-        return self.num_games
-
     def __repr__(self) -> str:
         return f"Engine({self.rules!r}, num_games={self.num_games}, jit={self.jit})"
 
@@ -152,8 +124,8 @@ class Engine:
             raise ValueError("A game starts from a deal or from a position: give only one.")
         # Everything is checked before anything is written.
         indices, described = np.flatnonzero(selected), self.description
-        hands = check_deals(_one_each("deal", deals, indices), described)
-        words = [check_position(p, described) for p in _one_each("position", positions, indices)]
+        hands = check_deals(one_each("deal", deals, indices), described)
+        words = [check_position(p, described) for p in one_each("position", positions, indices)]
         if seed is not None:
             self._restart_streams(indices, seed)
         if hands:
@@ -173,13 +145,7 @@ class Engine:
         """`where` as a checked bool array. ``None`` selects every game."""
         if where is None:
             return np.ones(self.num_games, np.bool_)
-        selected = np.array(where)
-        if selected.dtype != np.bool_ or selected.shape != (self.num_games,):
-            raise ValueError(
-                f"Games are selected by a bool array of shape ({self.num_games},),"
-                f" not {selected.dtype} of shape {selected.shape}."
-            )
-        return selected
+        return checked_selection(where, self.num_games)
 
     def step(self, actions: ArrayLike) -> None:
         """Make one move in each game. Finished games ignore theirs.
@@ -311,25 +277,6 @@ class Engine:
         """[N, cards] bool, read-only."""
         return self._as_bools(self.per_game("table"))
 
-    def per_game(self, field: str) -> Array:
-        """[N]: one field of `Game`."""
-        return self.rows[:, Game.fields.index(field)].copy()
-
-    def fields(self, index: int) -> tuple[Game, list[Player]]:
-        """A copy of one game's fields, and of each seat's, as Python's integers."""
-        words = iter(self.rows[index].tolist())
-        game, *players = (
-            cast(Any, SimpleNamespace(**dict(zip(kind.fields, words, strict=False))))
-            for kind in (Game, *[Player] * self.rules.players)
-        )
-        return game, players
-
-    def per_seat(self, field: str) -> Array:
-        """[N, players]: one field of `Player`."""
-        game = game_at(self.rows, EVERY_ROW)
-        seats = range(self.rules.players)
-        return np.stack([getattr(player_at(game, seat), field) for seat in seats], axis=1)
-
     def _as_bools(self, cards: Any) -> Array:
         octets = cards.astype("<i8")[..., None].view(np.uint8)
         bools = np.unpackbits(octets, -1, self.rules.num_cards, "little").view(np.bool_)
@@ -338,7 +285,7 @@ class Engine:
 
     def deal(self, index: int = 0) -> dict[str, Any]:
         """The deal with which a game began, as `reset` takes it."""
-        return self.deals(self._indices([index]))[0]
+        return self.deals(checked_indices([index], len(self)))[0]
 
     def deals(self, indices: Array) -> list[dict[str, Any]]:
         """`deal` for each of these games."""
@@ -346,61 +293,19 @@ class Engine:
 
     def position(self, index: int = 0) -> dict[str, Any]:
         """A game as it stands, hidden cards and all, as a dict that JSON and `reset` take."""
-        return read_position(self.description, self.rows[self._indices([index])])
+        return read_position(self.description, self.rows[checked_indices([index], len(self))])
 
     def history(self, index: int = 0) -> list[int]:
         """A game's actions since its deal or given position. It needs ``history=True``.
 
         This is privileged: it names the cards that were discarded face down.
         """
-        chosen = self._indices([index])
+        chosen = checked_indices([index], len(self))
         return list(self.logs(chosen)[0, : game_at(self.rows, chosen[0]).moves].tobytes())
-
-    def logs(self, indices: Array | slice = EVERY_ROW) -> Array:
-        """[N, longest game] int8: `history` for many games. Past a game's end it is junk."""
-        self._require_history()
-        described = self.description
-        return bytes_of(game_at(self.rows, indices), described.flags.log_at, described.longest_game)
-
-    def keep_history(self) -> None:
-        """Keep a history from now on. It is whole only for games that have had no move yet."""
-        if not self.description.history:
-            self.description = describe(self.rules, True)
-            more = self.description.row_width - self.rows.shape[1]
-            self._adopt(np.pad(self.rows, [(0, 0), (0, more)]))
-
-    def _require_history(self) -> None:
-        if not self.description.history:
-            raise ValueError("This engine keeps no actions. Build it with history=True.")
 
     def take(self, indices: ArrayLike) -> Self:
         """An independent engine of these games, futures included. Repeats are allowed."""
-        return self.with_rows(self.rows[self._indices(indices)])
-
-    def copy_games(self, source: Self, indices: Array) -> None:
-        """Make these games what they are in another engine of the same rules."""
-        self.rows[indices] = source.rows[indices, : self.rows.shape[1]]
-
-    def followed_by(self, others: Sequence[Self]) -> Self:
-        """An independent engine of these games and then those of others like it."""
-        return self.with_rows(np.concatenate([games.rows for games in (self, *others)]))
-
-    def _indices(self, indices: ArrayLike) -> Array:
-        """Checked indices, from a list of them or from a bool for each game."""
-        chosen = np.asarray(indices)
-        if chosen.dtype == np.bool_ and chosen.ndim == 1:
-            chosen = np.flatnonzero(self.selection(chosen))
-        if chosen.dtype.kind not in "iu" or chosen.ndim != 1 or not 1 <= len(chosen) <= MAX_GAMES:
-            raise ValueError(
-                f"Games are named by a list of 1 to {MAX_GAMES:,} whole numbers, or by a bool for"
-                f" each game, of which one at least is True; not by {indices!r:.60}."
-            )
-        for index in (int(chosen.min()), int(chosen.max())):
-            if not -self.num_games <= index < self.num_games:
-                raise IndexError(
-                    f"There is no game {index}: this engine's are 0 to {self.num_games - 1}."
-                )
-        return chosen
+        return self.with_rows(self.rows[checked_indices(indices, len(self))])
 
     def resample(self, seat: int | None, rng: np.random.Generator) -> Self:
         """An engine in which the cards hidden from a seat (``None``: the mover) are dealt anew.
@@ -463,27 +368,3 @@ class Engine:
         new_streams = random_keys(rng, self.num_games)
         if self.run(deal_hidden_cards, self.layout.words, observations, observers, new_streams):
             raise ValueError(f"An observation contradicts itself: no {self.rules} gives it.")
-
-    def with_rows(self, rows: Array) -> Self:
-        """An engine like this one that owns these rows of state."""
-        other = object.__new__(type(self))
-        other.__dict__.update(self.__dict__)
-        other._adopt(rows)
-        return other
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        # Ray and joblib hand over large arrays read-only, and a kernel would write regardless.
-        vars(self).update(state, rows=np.require(state["rows"], requirements="W"))
-
-    def __copy__(self) -> Self:
-        return self.with_rows(copy.copy(self.rows))
-
-
-def mask_for(rules: Rules, observation: Array) -> Array:
-    """[A] the mover's mask, from its own observation."""
-    described = describe(rules)
-    state = described.words, np.zeros((1, described.row_width), np.int64)
-    mask, seat = np.empty((1, rules.num_actions), np.int8), np.zeros(1, np.int64)
-    kernels.read.run(1, *state, layout(rules).words, observation[None], seat, jit=may_compile.get())
-    kernels.masks.run(1, *state, mask, jit=may_compile.get())
-    return mask.ravel()

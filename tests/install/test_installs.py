@@ -112,6 +112,10 @@ def test_a_function_names_the_extra_that_it_lacks(core, name):
     assert 'pip install ".[train]"' in result.stderr
 
 
+def test_every_listed_name_imports_without_the_extras(core):
+    core.succeed("python", "-c", "from sevens_env import *; Engine, arena")
+
+
 @pytest.fixture(scope="module")
 def bot(full):
     out = "runs/ma première"

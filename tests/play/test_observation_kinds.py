@@ -71,6 +71,16 @@ def test_one_can_join_an_environment_that_kept_no_history():
     assert max(parts["card_turns"].max() for parts in reader.shown) > 20
 
 
+def test_games_under_way_then_count_from_their_position():
+    env = gym.make("PaiQi-v0")
+    env.step(env.reset(seed=0)[1]["action_mask"].argmax())
+    env.unwrapped.set_opponent(Reader)
+    games = env.unwrapped.games
+    assert games.history() == []
+    known = games.information_state(0)
+    assert np.array_equal(games.resample(0, np.random.default_rng(0)).information_state(0), known)
+
+
 @pytest.mark.parametrize("kind", ["match", "match_information_state"])
 def test_an_agent_sees_the_scores_of_a_match(kind):
     reader = Reader("joker", kind)

@@ -17,8 +17,7 @@ from sevens_env.analysis.records.format import (
 from sevens_env.analysis.records.matches import whole_matches
 from sevens_env.analysis.records.replaying import AT_ONCE, check_play, replay
 from sevens_env.analysis.records.writer import RecordWriter
-from sevens_env.engine.batch import MAX_GAMES
-from sevens_env.engine.limits import checked_count
+from sevens_env.engine.limits import MAX_GAMES, checked_count
 from sevens_env.engine.observation.layout import PLAIN, layout
 from sevens_env.rules import Rules
 from sevens_env.support import printable, user_path
