@@ -1,4 +1,4 @@
-"""Search's mean reward against `trained`: python search_strength.py MINUTES [GAME ...].
+"""Search's mean reward against `trained-v0`: python search_strength.py MINUTES [GAME ...].
 
 Search takes one seat, and `trained` the others. `trained` against itself scores exactly 0 over the
 seats, so search's mean reward is its gain over `trained` in the same seat. Two unbiased estimates
@@ -156,7 +156,8 @@ def interval(samples: Array) -> dict[str, float]:
 def search_strength(game: str, seconds: float, seed: int, playouts: int | None) -> dict[str, Any]:
     """A few deals set the pace; then every seat plays as many new ones as the CPU time allows."""
     rules, rng = se.Rules(game), np.random.default_rng(seed)
-    trained, search = se.load_agent("trained", rules), Timed(SearchAgent(rules, playouts))
+    trained = se.load_agent("trained-v0", rules)
+    search = Timed(SearchAgent(rules, playouts, trained))
     played(se.Engine(rules, seed=seed), SearchAgent(rules, 24), trained, 0)  # compiles
     played(se.Engine(rules, 4, seed), search, trained, 0)
     per_seat = max(2, int(seconds / (1.4 * search.seconds / 4) / rules.players))

@@ -149,12 +149,19 @@ def as_rules(game: Rules | str, **options: Any) -> Rules:
     return Rules(game.game, **(game.options | options)) if options else game
 
 
+def option_values(game: str, name: str) -> Sequence[Any]:
+    """Every value that one of a game's options can have, for any option but ``ranks``."""
+    if name == "lead":
+        return (None, *cards_in(SEVENS))
+    return PRESETS[game].player_counts if name == "players" else _CHOICES[name]
+
+
 def _checked_option(game: str, name: str, value: Any) -> object:
     if name == "lead":
         return _checked_lead(value)
     if name == "ranks":
         return _checked_ranks(value)
-    choices = PRESETS[game].player_counts if name == "players" else _CHOICES[name]
+    choices = option_values(game, name)
     if isinstance(choices, range):
         if is_whole_number(value) and value in choices:
             return int(value)

@@ -4,17 +4,28 @@ python train/bieqi.py --out runs/bieqi
 """
 
 from sevens_env import Rules
+from sevens_env.bots.coverage import all_tables
 from sevens_env.cli.recipe_script import run_script
 from sevens_env.training.recipe import Recipe
 
 RULES = Rules("bieqi")
 RECIPE = Recipe(
     steps=12_000_000,
-    self_play=0.4,
-    opponents={"hard": 0.25, "medium": 0.08, "easy": 0.17},
-    # With no hidden cards a small network is enough, and it makes a faster opponent.
-    arm_width=16,
-    width=48,
+    tables=all_tables(RULES),
+    home=0.1,
+    teacher="trained-v0",
+    imitation_steps=600_000,
+    self_play=0.62,
+    past_selves=0.06,
+    opponents={"hard": 0.26, "easy": 0.06},
+    arm_width=24,
+    width=64,
+    critic_widths=(16, 48),
+    games=4096,
+    batch_size=2048,
+    learning_rate=(3e-3, 0.0),
+    entropy=(0.03, 0.0),
+    gae_lambda=0.9,
 )
 
 if __name__ == "__main__":

@@ -4,21 +4,28 @@ python train/bieqi_draw.py --out runs/bieqi-draw
 """
 
 from sevens_env import Rules
+from sevens_env.bots.coverage import all_tables
 from sevens_env.cli.recipe_script import run_script
 from sevens_env.training.recipe import Recipe
 
 RULES = Rules("bieqi-draw")
 RECIPE = Recipe(
-    steps=16_000_000,
-    self_play=0.2,
-    past_selves=0.1,
-    opponents={"hard": 0.6, "easy": 0.1},
-    # Luck drowns most of the signal here, so it takes larger batches and longer returns.
-    games=2048,
+    steps=5_000_000,
+    tables=all_tables(RULES),
+    home=0.25,
+    teacher="trained-v0",
+    imitation_steps=400_000,
+    self_play=0.62,
+    past_selves=0.06,
+    opponents={"hard": 0.26, "easy": 0.06},
+    arm_width=24,
+    width=64,
+    critic_widths=(16, 48),
+    games=4096,
     batch_size=2048,
-    gae_lambda=0.85,
-    entropy=(0.06, 0.0),
-    check_deals=1000,
+    learning_rate=(3e-3, 0.0),
+    entropy=(0.02, 0.0),
+    gae_lambda=0.9,
 )
 
 if __name__ == "__main__":

@@ -4,21 +4,28 @@ python train/fantan.py --out runs/fantan
 """
 
 from sevens_env import Rules
+from sevens_env.bots.coverage import all_tables
 from sevens_env.cli.recipe_script import run_script
 from sevens_env.training.recipe import Recipe
 
 RULES = Rules("fantan")
 RECIPE = Recipe(
-    steps=14_000_000,
-    self_play=0.08,
-    past_selves=0.04,
-    opponents={"hard": 0.8, "easy": 0.08},
-    # Luck drowns most of the signal here, so it takes larger batches and longer returns.
-    games=2048,
+    steps=4_000_000,
+    tables=all_tables(RULES),
+    home=0.15,
+    teacher="trained-v0",
+    imitation_steps=300_000,
+    self_play=0.62,
+    past_selves=0.06,
+    opponents={"hard": 0.26, "easy": 0.06},
+    arm_width=24,
+    width=64,
+    critic_widths=(16, 48),
+    games=4096,
     batch_size=2048,
-    gae_lambda=0.85,
-    entropy=(0.03, 0.0),
-    check_deals=1000,
+    learning_rate=(3e-3, 0.0),
+    entropy=(0.02, 0.0),
+    gae_lambda=0.9,
 )
 
 if __name__ == "__main__":

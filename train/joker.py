@@ -4,21 +4,28 @@ python train/joker.py --out runs/joker
 """
 
 from sevens_env import Rules
+from sevens_env.bots.coverage import all_tables
 from sevens_env.cli.recipe_script import run_script
 from sevens_env.training.recipe import Recipe
 
 RULES = Rules("joker")
 RECIPE = Recipe(
-    steps=16_000_000,
-    self_play=0.08,
-    past_selves=0.04,
-    opponents={"hard": 0.8, "easy": 0.08},
-    # Luck drowns most of the signal here, so it takes larger batches and longer returns.
-    games=2048,
+    steps=20_000_000,
+    tables=all_tables(RULES),
+    home=0.3,
+    teacher="trained-v0",
+    imitation_steps=600_000,
+    self_play=0.62,
+    past_selves=0.06,
+    opponents={"hard": 0.26, "easy": 0.06},
+    arm_width=32,
+    width=96,
+    critic_widths=(24, 64),
+    games=4096,
     batch_size=2048,
-    gae_lambda=0.85,
-    entropy=(0.03, 0.0),
-    check_deals=1000,
+    learning_rate=(2e-3, 0.0),
+    entropy=(0.02, 0.0),
+    gae_lambda=0.9,
 )
 
 if __name__ == "__main__":

@@ -9,8 +9,10 @@ from typing import Any
 import numpy as np
 
 from sevens_env.backend import Array
+from sevens_env.bots.coverage import Tables, checked_tables, covers
 from sevens_env.bots.network import NetworkAgent
 from sevens_env.bots.runtime import INPUT, MEMORY, NEW_MEMORY, OUTPUT, OnnxNetwork
+from sevens_env.bots.summaries import SUMMARY_VERSION, summariser
 from sevens_env.engine.observation.layout import PLAIN, layout
 from sevens_env.engine.observation.schema import OBSERVATION_VERSION
 from sevens_env.rules import Rules
@@ -24,8 +26,15 @@ MAX_BYTES = 256 << 20
 _MAKE_ONE = "`sevens train` and `sevens export` make bot files."
 
 
-def metadata_text(rules: Rules, recipe: Any, seed: int | None, *, observation: str = PLAIN) -> str:
-    """What a bot file holds under `METADATA_KEY`."""
+def metadata_text(
+    rules: Rules,
+    recipe: Any,
+    seed: int | None,
+    *,
+    observation: str = PLAIN,
+    tables: Tables | None = None,
+) -> str:
+    """What a bot file holds under `METADATA_KEY`. With `tables`, its network reads summaries."""
     return json.dumps(
         {
             "format_version": FORMAT_VERSION,
@@ -35,6 +44,7 @@ def metadata_text(rules: Rules, recipe: Any, seed: int | None, *, observation: s
             "recipe": recipe,
             "seed": seed,
         }
+        | ({} if tables is None else {"tables": tables, "summary_version": SUMMARY_VERSION})
     )
 
 
@@ -53,7 +63,7 @@ class FileAgent(NetworkAgent):
     def __init__(self, data: bytes, rules: Rules | None, name: str, sample: bool = False) -> None:
         _check_size(len(data), name)
         has_checksum = _verified(data, name)
-        self._data, self.sha256 = data, hashlib.sha256(data).hexdigest()
+        self.data, self.sha256 = data, hashlib.sha256(data).hexdigest()
         try:
             self._network = OnnxNetwork(data)
             text = self._network.metadata.get(METADATA_KEY)
@@ -68,19 +78,22 @@ class FileAgent(NetworkAgent):
             raise ValueError(f"{name} is an ONNX file but not a bot file. {_MAKE_ONE}")
         self.metadata = _checked_metadata(text, rules, name, has_checksum)
         network = self._network.memory_size, self.metadata.get("observation", PLAIN)
-        super().__init__(Rules(**self.metadata["rules"]), name, sample, *network)
+        super().__init__(rules or Rules(**self.metadata["rules"]), name, sample, *network)
+        self._summarise = summariser(self.rules) if "summary_version" in self.metadata else None
         self._check_network()
 
     def _check_network(self) -> None:
-        size, actions = self._layout.size, self.rules.num_actions
+        size, actions, kind = self._layout.size, self.rules.num_actions, "int8"
+        if self._summarise:
+            size, kind = self._summarise.size, "float32"
         problem = (
-            f"{self.name} is damaged: its network must turn int8 {INPUT} [N, {size}] into"
+            f"{self.name} is damaged: its network must turn {kind} {INPUT} [N, {size}] into"
             f" float32 {OUTPUT} [N, {actions}]."
         )
         for games in (1, 2):
             try:
                 blank = np.zeros((games, self.memory_size), np.float32)
-                scores, memory = map(np.asarray, self.step(np.zeros((games, size), np.int8), blank))
+                scores, memory = map(np.asarray, self._step(np.zeros((games, size), kind), blank))
             except Exception as error:
                 raise ValueError(f"{problem} ({error!s:.200})") from None
             if scores.shape != (games, actions) or scores.dtype != np.float32:
@@ -91,17 +104,22 @@ class FileAgent(NetworkAgent):
     def scores(self, observations: Array) -> Array:
         """[N, A] the network's output for [N, F] int8 observations."""
         self._require_no_memory()
-        return self._network.scores(observations)
+        summarise = self._summarise
+        return self._network.scores(summarise(observations) if summarise else observations)
 
     def step(self, observations: Array, memory: Array) -> tuple[Array, Array]:
         """The network's scores, and its new memory."""
+        summarise = self._summarise
+        return self._step(summarise(observations) if summarise else observations, memory)
+
+    def _step(self, inputs: Array, memory: Array) -> tuple[Array, Array]:
         if not self.memory_size:
-            return self._network.run(observations), memory
-        return self._network.step(observations, memory)
+            return self._network.run(inputs), memory
+        return self._network.step(inputs, memory)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A session does not pickle, so a copy builds its own from the bytes.
-        return type(self), (self._data, self.rules, self.name, self.sample)
+        return type(self), (self.data, self.rules, self.name, self.sample)
 
     def __repr__(self) -> str:
         return f"FileAgent({self.name!r}, {self.rules!r})"
@@ -141,7 +159,8 @@ def _checked_metadata(
             # An option that the game has gained since takes its default.
             made_for, sees = Rules(**metadata["rules"]), metadata["observation_version"]
             layout(made_for, observation=metadata.get("observation", PLAIN))
-    except (ValueError, TypeError, KeyError, RecursionError) as error:
+            tables = checked_tables(made_for, metadata["tables"]) if "tables" in metadata else {}
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
         raise ValueError(
             f"{name} has damaged metadata ({type(error).__name__}: {error!s:.200}). {_MAKE_ONE}"
         ) from None
@@ -152,8 +171,14 @@ def _checked_metadata(
         )
     if version > 1 and not has_checksum:
         raise ValueError(f"{name} is damaged, or was edited: its checksum is missing.")
-    if rules is not None and made_for != rules:
-        raise ValueError(f"{name} was made for {made_for}, not for {rules}.")
+    if rules is not None and not covers(made_for, tables, rules):
+        others = "".join(f", with {option} in {values}" for option, values in tables.items())
+        raise ValueError(f"{name} was made for {made_for}{others}, not for {rules}.")
+    if (summary := metadata.get("summary_version", SUMMARY_VERSION)) != SUMMARY_VERSION:
+        raise ValueError(
+            f"{name} was made for summary version {summary!r:.20}, but this release of sevens-env"
+            f" gives summary version {SUMMARY_VERSION}."
+        )
     if sees != OBSERVATION_VERSION:
         raise ValueError(
             f"{name} was made for observation version {sees!r:.20}, but this release of sevens-env"

@@ -25,9 +25,9 @@ _CLASSES = {
     "perfect": "sevens_env.bots.perfect:PerfectAgent",
     "search": "sevens_env.play.search:SearchAgent",
 }
-BUILT_IN_VERSION = "-v0"
+_NEWEST = {"trained": 1, "search": 1}  # the others are at version 0
 _WAYS = (
-    f"An agent is one of {', '.join(BUILT_INS)} (with {BUILT_IN_VERSION} to pin its version); a"
+    f"An agent is one of {', '.join(BUILT_INS)} (with -v0 or the like to pin a version); a"
     " path ending in .onnx; 'file.py:name' or 'module:name'; 'sb3:model.zip'; or, from Python, an"
     " Agent, an SB3 model or a function (observation, mask) -> action. Any name may end in a"
     " chance from 0 to 1, as in trained@0.7, to make easy's move the rest of the time."
@@ -51,9 +51,18 @@ def load_agent(agent: AgentSpec, rules: Rules | str, *, sample: bool = False) ->
 def pinned_name(name: str) -> str:
     """The name that will mean this agent in later releases too: a built-in gains its version."""
     plain, chance = split_dial(name)
-    if (built_in := plain.lower().removesuffix(BUILT_IN_VERSION)) not in BUILT_INS:
+    if not (built_in := _built_in_version(plain)):
         return name
-    return built_in + BUILT_IN_VERSION + ("" if chance is None else f"@{chance}")
+    return "{}-v{}".format(*built_in) + ("" if chance is None else f"@{chance}")
+
+
+def _built_in_version(name: str) -> tuple[str, int] | None:
+    """The built-in agent of this name, and its version: the newest, unless the name pins one."""
+    plain, pinned, version = name.lower().partition("-v")
+    newest = _NEWEST.get(plain, 0)
+    if plain not in BUILT_INS or (pinned and version not in map(str, range(newest + 1))):
+        return None
+    return plain, int(version) if pinned else newest
 
 
 def is_sb3_model(agent: object) -> bool:
@@ -98,8 +107,8 @@ def _built(kind: type, rules: Rules) -> object:
 
 def _named(name: str, rules: Rules, sample: bool) -> Agent:
     lowered = name.lower()
-    if (built_in := lowered.removesuffix(BUILT_IN_VERSION)) in BUILT_INS:
-        return _built_in(built_in, rules, sample)
+    if built_in := _built_in_version(name):
+        return _built_in(*built_in, rules, sample)
     if (path := sb3_path(name)) is not None:
         from sevens_env.bots.sb3 import load_sb3
 
@@ -123,12 +132,17 @@ def _from_python(name: str, rules: Rules, sample: bool) -> Agent:
     return AgentWithModules(agent, modules) if modules.names and not imports_nothing else agent
 
 
-def _built_in(name: str, rules: Rules, sample: bool) -> Agent:
-    if name == "trained":
-        from sevens_env.bots.shipped import load_trained
+def _built_in(name: str, version: int, rules: Rules, sample: bool) -> Agent:
+    from sevens_env.bots.shipped import load_trained, shipped_path
 
-        return load_trained(rules, sample=sample)
-    return pkgutil.resolve_name(_CLASSES[name])(rules) if name in _CLASSES else RuleBot(name, rules)
+    if name == "trained":
+        return load_trained(rules, version, sample=sample)
+    if name not in _CLASSES:
+        return RuleBot(name, rules)
+    options = {}
+    if (name, version) == ("search", 0):
+        options["guide"] = "trained-v0" if shipped_path(rules, 0) else "hard"
+    return cast(Agent, pkgutil.resolve_name(_CLASSES[name])(rules, **options))
 
 
 def sb3_path(name: str) -> str | None:

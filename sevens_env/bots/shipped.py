@@ -2,32 +2,58 @@
 
 from pathlib import Path
 
+from sevens_env.bots.coverage import all_tables, covers
 from sevens_env.bots.files import FileAgent
-from sevens_env.rules import GAMES, Rules
+from sevens_env.rules import GAMES, Rules, as_rules
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel holds the bots inside the package; a checkout keeps them beside it.
 _FOLDER = _PACKAGE / "shipped" if (_PACKAGE / "shipped").is_dir() else _PACKAGE.parent / "agents"
 
-SHIPPED = {Rules(game): game for game in GAMES} | {Rules("sevens", players=3): "sevens-3"}
-"""The tables that have a bot, and its file's stem."""
+FIRST_BOTS = {Rules(game): game for game in GAMES} | {Rules("sevens", players=3): "sevens-3"}
+"""The tables of ``trained-v0``, and the stem of each one's file."""
+KEPT = {Rules(game) for game in ("bieqi", "bieqi-draw", "fantan", "joker", "paiqi")}
+"""The tables at which ``trained`` is still that bot: the game's network is weaker, or slower."""
 
 
-def shipped_path(rules: Rules) -> Path | None:
-    """The file of the bot for exactly these rules, if one ships."""
-    return _FOLDER / f"{SHIPPED[rules]}.onnx" if rules in SHIPPED else None
+class _Shipped(FileAgent):
+    """A bot file that also plays the tables that pay just as its own do."""
+
+    def __init__(self, data: bytes, rules: Rules, name: str, sample: bool) -> None:
+        super().__init__(data, _plainest(rules), name, sample)
+        self.rules = rules
 
 
-def load_trained(rules: Rules, *, sample: bool = False) -> FileAgent:
+def _plainest(rules: Rules) -> Rules:
+    """Between two players both rewards pay the same."""
+    return as_rules(rules, reward="place") if rules.players == 2 else rules
+
+
+def shipped_path(rules: Rules, version: int = 1) -> Path | None:
+    """The file of the bot that plays these rules, if one ships."""
+    table = _plainest(rules) if version else rules
+    if version and table not in KEPT:
+        plays = covers(Rules(rules.game), all_tables(rules.game), rules)
+        return _FOLDER / f"{rules.game}.onnx" if plays and rules.game != "paiqi" else None
+    return _FOLDER / "v0" / f"{FIRST_BOTS[table]}.onnx" if table in FIRST_BOTS else None
+
+
+def load_trained(rules: Rules, version: int = 1, *, sample: bool = False) -> FileAgent:
     """The shipped bot for these rules."""
-    path = shipped_path(rules)
-    if path is None:
-        tables = " and ".join(repr(table) for table in SHIPPED if table.game == rules.game)
-        raise ValueError(
-            f"No trained bot ships for {rules}, only for {tables}. Train one, and name its"
-            f" bot.onnx instead: sevens train {table_arguments(rules)}"
-        )
-    return FileAgent(path.read_bytes(), rules, "trained", sample)
+    path = shipped_path(rules, version)
+    if path:
+        return _Shipped(path.read_bytes(), rules, "trained" if version else "trained-v0", sample)
+    if version:
+        varied, changed = all_tables(rules.game), rules.changed_options.items()
+        options = " or ".join(f"{name}={_typed(to)}" for name, to in changed if name not in varied)
+        problem = f"No trained bot ships for {rules}: trained does not play with {options}"
+    else:
+        tables = " and ".join(repr(table) for table in FIRST_BOTS if table.game == rules.game)
+        problem = f"trained-v0 does not play {rules}, only {tables}"
+    raise ValueError(
+        f"{problem}. Train one, and name its bot.onnx instead: sevens train"
+        f" {table_arguments(rules)}"
+    )
 
 
 def _typed(value: object) -> str:

@@ -28,6 +28,10 @@ Seconds = Annotated[
 Steps = Annotated[
     int | None, typer.Option(min=1, help="Train for this many decisions, so that a seed repeats.")
 ]
+Init = Annotated[
+    str | None,
+    typer.Option(metavar="AGENT", help="Start from trained, or from a bot file of this command."),
+]
 Device = Annotated[str, typer.Option(help="Where torch runs the networks, such as cpu or cuda.")]
 Deals = Annotated[int, typer.Option(min=1, max=10**8, help="The deals of the closing results.")]
 Resume = Annotated[bool, typer.Option("--resume", help="Carry on the run in DIR.")]
@@ -49,6 +53,11 @@ def train(
         list[str] | None,
         typer.Option(metavar="AGENT", help="An agent to add to the league. It may be repeated."),
     ] = None,
+    all_tables: Annotated[
+        bool,
+        typer.Option("--all-tables", help="Train one bot for every player count and option."),
+    ] = False,
+    init: Init = None,
     device: Device = "cpu",
     resume: Resume = False,
     overwrite: Overwrite = False,
@@ -60,6 +69,7 @@ def train(
     deals: Deals = 4000,
 ) -> None:
     """Train a bot by league self-play, and write DIR/bot.onnx."""
+    from sevens_env.bots import coverage
     from sevens_env.training.recipe import Recipe
 
     rules = rules_from(game, players, options)
@@ -86,6 +96,10 @@ def train(
         for name in opponent:
             league[name] = league.get(name, 0) + NAMED_OPPONENT_WEIGHT / len(opponent)
         recipe = dataclasses.replace(recipe, opponents=league)
+    if init is not None:
+        recipe = dataclasses.replace(recipe, init=init)
+    if all_tables:
+        recipe = dataclasses.replace(recipe, tables=coverage.all_tables(rules))
 
     seed = seed or 0
     with resumable("sevens train", context, out, seed=seed):

@@ -54,12 +54,13 @@ def load_entrants(agents: AgentSpec, rules: Rules) -> list[Entrant]:
         agent = load_agent(spec, rules)
         text = os.fspath(spec).strip() if isinstance(spec, str | os.PathLike) else None
         name = unused_name(label or text or agent_name(agent), entrants)
-        file = _code_file(split_dial(text)[0]) if text else None
+        plain, chance = split_dial(text or "")
+        file = _code_file(plain) if text else None
         digest = hashlib.sha256(file.read_bytes()).hexdigest() if file else None
         digest = getattr(agent, "sha256", digest)
         source = _source(text, agent)
-        attribute = text.rpartition(":")[2] if text and names_python_object(text) else ""
-        identity = digest + attribute if digest else source or str(id(spec))
+        attribute = plain.rpartition(":")[2] if text and names_python_object(plain) else ""
+        identity = f"{digest}{attribute}@{chance}" if digest else source or str(id(spec))
         entrants[name] = Entrant(name, shared or name, agent, source, file, digest, identity)
     return list(entrants.values())
 

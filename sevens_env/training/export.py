@@ -71,7 +71,7 @@ def export(
     observations, memory = np.concatenate(moves), np.concatenate(scorer.trial(moves)[1])
 
     def checked_file(dynamo: bool) -> bytes:
-        data = _finished(_converted(scorer, observations[:2], memory[:2], dynamo), metadata)
+        data = finished(converted(scorer, observations[:2], memory[:2], dynamo), metadata)
         _compare(scorer, FileAgent(data, rules, "The exported network"), observations, memory)
         return data
 
@@ -112,8 +112,11 @@ def _scorer(module: Any, rules: Rules, observation: str | None, for_match: bool)
     return Scorer(module, rules, kind)
 
 
-def _converted(scorer: Scorer, observations: Array, memory: Array, dynamo: bool) -> onnx.ModelProto:
-    used = 2 if scorer.memory_size else 1
+def converted(
+    scorer: torch.nn.Module, observations: Array, memory: Array, dynamo: bool
+) -> onnx.ModelProto:
+    """The module as ONNX, for any number of rows like these. A memory may have no columns."""
+    used = 2 if memory.size else 1
     inputs = (torch.from_numpy(observations), torch.from_numpy(memory))[:used]
     given, returned = [INPUT, MEMORY][:used], [OUTPUT, NEW_MEMORY][:used]
     common: dict[str, Any] = {"input_names": given, "output_names": returned, "verbose": False}
@@ -142,7 +145,8 @@ def _silence_exporter(*_: Any) -> None:
     torch._C._jit_set_onnx_log_enabled(False)
 
 
-def _finished(model: onnx.ModelProto, metadata: str) -> bytes:
+def finished(model: onnx.ModelProto, metadata: str) -> bytes:
+    """The bytes of the bot file."""
     _clear_notes(model)
     model.ir_version = min(model.ir_version, _IR_VERSION)
     model.metadata_props.add(key=METADATA_KEY, value=metadata)

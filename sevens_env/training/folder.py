@@ -19,7 +19,7 @@ BOT, CHECKPOINT, CURVE, LOGS = "bot.onnx", "checkpoint.pt", "curve.png", "tensor
 RUN_FILES = BOT, CHECKPOINT, CURVE, LOGS
 REPLACEMENT = ".replacement"
 """Where a run trains until it is finished, if it is to replace an earlier one."""
-_CHECKPOINT_VERSION = 1
+_CHECKPOINT_VERSION = 2
 
 
 def unused_folder(name: str) -> Path:
@@ -129,7 +129,7 @@ def read_checkpoint(folder: Path) -> dict[str, Any]:
         state: dict[str, Any] = torch.load(path, map_location="cpu", weights_only=True)
         # torch ignores the archive's checksums, and would train on from altered weights.
         with zipfile.ZipFile(path) as archive:
-            if archive.testzip() is None and state["version"] == _CHECKPOINT_VERSION:
+            if archive.testzip() is None and state["version"] in (1, _CHECKPOINT_VERSION):
                 return state
     except Exception:  # torch raises many kinds of error for a damaged file
         pass

@@ -1,19 +1,28 @@
 """The games that the learner plays: against itself, its past selves and other agents."""
 
 import copy
+import itertools
 
 import numpy as np
 import torch
 
 from sevens_env.backend import Array
-from sevens_env.bots.agent import Agent
+from sevens_env.bots.agent import Agent, wanted_layout
+from sevens_env.bots.coverage import every_table
+from sevens_env.bots.files import FileAgent
+from sevens_env.bots.loading import load_agent
 from sevens_env.bots.network import NetworkAgent
+from sevens_env.bots.rule_bots import RuleBot
 from sevens_env.engine.batch import Engine
 from sevens_env.play.lineups import Lineup
 from sevens_env.play.seating import Seating
-from sevens_env.rules import Rules
+from sevens_env.rules import Rules, as_rules
 from sevens_env.training.networks import Actor
 from sevens_env.training.recipe import Recipe
+
+_ROOMS_AT_ONCE = 16
+_EVERY_KIND = -1
+_OLDEST_GAME = 48
 
 
 class Snapshot(NetworkAgent):
@@ -22,41 +31,56 @@ class Snapshot(NetworkAgent):
     def __init__(self, actor: Actor, rules: Rules, sample: bool = False) -> None:
         super().__init__(rules, "snapshot", sample)
         self.actor = copy.deepcopy(actor).requires_grad_(False)
+        self._encoded = self.actor.encoded()
+
+    def at(self, rules: Rules) -> "Snapshot":
+        """The same weights, at another of the actor's tables."""
+        other = copy.copy(self)
+        NetworkAgent.__init__(other, rules, self.name, self.sample)
+        return other
 
     def scores(self, observations: Array) -> Array:
         """[N, A] the actor's logits."""
-        seen = torch.tensor(observations, dtype=torch.float32, device=self.actor.features.device)
-        return np.asarray(self.actor(seen).cpu().numpy())
+        actor = self.actor
+        inputs = torch.from_numpy(actor.reader.inputs(observations, self.rules))
+        scores = actor.scores(actor.reader(inputs.to(self._encoded.device)), self._encoded)
+        return np.asarray((scores @ actor.to_actions).cpu().numpy())
 
 
-class League:
-    """A batch of games, each dealt to a lineup drawn by the recipe's weights."""
+class Room:
+    """A batch of games at one table, each dealt to a lineup drawn by weight.
+
+    A lineup's kind is 0 for self-play, 1 against a past self, and from 2 against each opponent.
+    """
 
     def __init__(
-        self, rules: Rules, recipe: Recipe, opponents: list[Agent], seed: np.random.SeedSequence
+        self,
+        games: Engine,
+        rivals: dict[int, Agent | None],
+        weights: Array,
     ) -> None:
-        self._others = rules.players - 1
-        self._rivals: list[Agent | None] = [None, None, *opponents]
-        self._weights = [recipe.self_play, recipe.past_selves, *recipe.opponents.values()]
-        self.games = Engine(rules, recipe.games, seed, threads=1)
-        self._seating = Seating(self.games, self._lineups())
+        self.games, self._rivals, self._weights = games, rivals, weights
+        self._past_self: Snapshot | None = None
+        self._seating = Seating(games, self._lineups())
         self._seating.take_seats()
 
     def _lineups(self) -> list[Lineup]:
         # A lineup's name is its kind, which it keeps when it is retired and renumbered.
+        others = self.games.rules.players - 1
         return [
-            Lineup([None, *[rival] * self._others], None, weight, str(kind))
-            for kind, (rival, weight) in enumerate(zip(self._rivals, self._weights, strict=True))
+            Lineup([None, *[rival] * others], None, self._weights[kind], str(kind))
+            for kind, rival in self._rivals.items()
         ]
 
-    def field(self, snapshot: Snapshot) -> None:
+    def field(self, snapshot: Snapshot | None) -> None:
         """Make this the past self of the coming deals. One at a time keeps its batches large."""
-        self._rivals[1] = snapshot
-        self._seating.set_lineups(self._lineups())
+        if snapshot and snapshot is not self._past_self and 1 in self._rivals:
+            self._past_self, self._rivals[1] = snapshot, snapshot.at(self.games.rules)
+            self._seating.set_lineups(self._lineups())
 
     @property
     def kinds(self) -> Array:
-        """[N] 0 for self-play, 1 against a past self, and from 2 against each opponent."""
+        """[N] each game's kind of lineup."""
         kinds = np.array([int(lineup.name) for lineup in self._seating.lineups])
         return np.asarray(kinds[self._seating.lineup])
 
@@ -68,3 +92,74 @@ class League:
         if len(rewards):
             self._seating.reset(done)
         return done, rewards
+
+
+class League:
+    """The rooms of a run. One table has one room, in which every kind of lineup sits.
+
+    With several, each table and kind has a small room, and every update visits a few of them.
+    A room's games wait for its next visit.
+    """
+
+    def __init__(
+        self, rules: Rules, recipe: Recipe, opponents: list[Agent], seed: np.random.SeedSequence
+    ) -> None:
+        self._home, self._recipe, self._opponents, self._seed = rules, recipe, opponents, seed
+        self._tables = every_table(rules, recipe.tables)
+        weights = np.array([recipe.self_play, recipe.past_selves, *recipe.opponents.values()])
+        self._weights = weights / weights.sum()
+        self._rooms: dict[tuple[Rules, int, int], Room] = {}
+        self.past_self: Snapshot | None = None
+        # An opponent that cannot play one of the tables is found now, and not within the run.
+        for at, name in itertools.product(range(len(opponents)), recipe.tables):
+            for value in recipe.tables[name]:
+                self._opponent(at, as_rules(rules, **{name: value}))
+
+    def _opponent(self, at: int, rules: Rules) -> Agent:
+        """An opponent for another table. A user's bot file stays as it was when the run began."""
+        loaded, spec = self._opponents[at], list(self._recipe.opponents)[at]
+        if isinstance(loaded, FileAgent) and str(spec).lower().endswith(".onnx"):
+            return FileAgent(loaded.data, rules, loaded.name)
+        return load_agent(spec, rules)
+
+    def visit(self, rng: np.random.Generator, at_home: bool = False) -> list[Room]:
+        """The rooms of the next update."""
+        keys = [(self._home, _EVERY_KIND)]
+        if self._recipe.tables and not at_home:
+            away = rng.random(_ROOMS_AT_ONCE) >= self._recipe.home
+            drawn = rng.integers(len(self._tables), size=_ROOMS_AT_ONCE)
+            kinds = rng.choice(len(self._weights), _ROOMS_AT_ONCE, p=self._weights)
+            keys = [
+                (self._tables[table] if gone else self._home, int(kind))
+                for gone, table, kind in zip(away, drawn, kinds, strict=True)
+            ]
+        rooms = []
+        for at, key in enumerate(keys):
+            numbered = *key, keys[:at].count(key)
+            if numbered not in self._rooms:
+                self._rooms[numbered] = self._open(*key)
+            rooms.append(self._rooms[numbered])
+            rooms[-1].field(self.past_self)
+        return rooms
+
+    def _open(self, rules: Rules, kind: int) -> Room:
+        rivals: dict[int, Agent | None] = dict(enumerate([None, None, *self._opponents]))
+        if kind == _EVERY_KIND:
+            games = Engine(rules, self._recipe.games, self._seed, threads=1)
+            return Room(games, rivals, self._weights)
+        rival = rivals[kind]
+        if rival is not None and rules != self._home:
+            rival = self._opponent(kind - 2, rules)
+        size, (seed,) = -(-self._recipe.games // _ROOMS_AT_ONCE), self._seed.spawn(1)
+        history = rival is not None and wanted_layout(rival, rules).has_history
+        games = _under_way(Engine(rules, size, seed, threads=1, history=history))
+        return Room(games, {kind: rival}, self._weights)
+
+
+def _under_way(games: Engine) -> Engine:
+    """The games at every stage, since a room may have too few visits to get past its openings."""
+    bot, ages = RuleBot("medium", games.rules), np.arange(len(games)) % _OLDEST_GAME
+    for age in reversed(range(_OLDEST_GAME)):
+        games.step(bot.choose(games))
+        games.reset(games.done | (ages == age))
+    return games

@@ -25,7 +25,7 @@ from sevens_env.training.folder import (
     workplace,
 )
 from sevens_env.training.recipe import Recipe
-from sevens_env.training.trainer import checked_device
+from sevens_env.training.trainer import checked_device, first_weights
 
 
 def first_run(out: Path, seed: int | None = None) -> Path:
@@ -55,7 +55,12 @@ def train_seeds(
         # Seeds that have not begun must join the same experiment.
         run.resumed_state(first, rules, recipe, run.saved_run(first)[2])
     opponents = run.load_opponents(rules, recipe, first)
-    train = functools.partial(run.train, rules, recipe, device=device, opponents=opponents)
+    # A worker of a cluster cannot read this machine's files.
+    begun = resume and all((latest(out) / f"seed-{seed}" / CHECKPOINT).exists() for seed in seeds)
+    start = None if begun else first_weights(rules, recipe)
+    train = functools.partial(
+        run.train, rules, recipe, device=device, opponents=opponents, start=start
+    )
 
     with nullcontext() if ray is None else connected(ray), workplace(out, resume, overwrite) as top:
         folders = {seed: top / f"seed-{seed}" for seed in seeds}

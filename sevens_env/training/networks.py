@@ -2,7 +2,7 @@
 
 import math
 from itertools import pairwise
-from typing import Any, cast
+from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 import torch
@@ -10,13 +10,21 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from sevens_env.backend import Array, compiled
-from sevens_env.cards import NUM_CARDS, SEVENS, SPECIAL, cards_in
-from sevens_env.engine.rules.board import ARM_OF
-from sevens_env.rules import Rules
-from sevens_env.training.features import FeatureReader, Seen, constant
+from sevens_env.bots.arm_codes import NUM_ARMS, arm_code
+from sevens_env.cards import SPECIAL, cards_in
+from sevens_env.engine.description import describe
+from sevens_env.rules import Rules, as_rules
+from sevens_env.training.features import FeatureReader, Seen, SummaryReader, constant
 from sevens_env.training.patterns import patterns
 
 _PATTERN_WIDTH = 64
+
+
+class Weights(NamedTuple):
+    """All that is needed to build an actor again."""
+
+    tensors: dict[str, Tensor]
+    summaries: bool
 
 
 class Actor(nn.Module):
@@ -28,11 +36,14 @@ class Actor(nn.Module):
     the public actions.
     """
 
-    def __init__(self, rules: Rules, arm_width: int, width: int) -> None:
+    def __init__(self, rules: Rules, arm_width: int, width: int, summaries: bool = False) -> None:
         super().__init__()
-        self.reader = FeatureReader(rules)
+        if summaries and rules.penalty:
+            rules = as_rules(rules, penalty="pips")  # whose patterns serve the other tables too
+        self.summaries = summaries
+        self.reader = SummaryReader(rules) if summaries else FeatureReader(rules)
         sums, self.slot_of_action = _slots(rules)
-        moves = sums.shape[0] // 8
+        moves = sums.shape[0] // NUM_ARMS
         self.to_slots, self.to_actions = constant(sums), constant(sums[:, self.slot_of_action])
         self.features = constant(patterns(rules).features)
         self.patterns = _layers(self.features.shape[1], _PATTERN_WIDTH, arm_width)
@@ -45,22 +56,31 @@ class Actor(nn.Module):
         for head in (self.passing, self.moves):
             nn.init.normal_(head.weight, std=0.01)
 
-    def slot_scores(self, seen: Seen) -> Tensor:
-        """[N, slots] logits."""
-        return self._scores(seen) @ self.to_slots
+    @classmethod
+    def of(cls, weights: Weights, rules: Rules) -> Self:
+        """The actor with these weights."""
+        widths = (len(weights.tensors[name]) for name in ("marks.weight", "trunk.0.weight"))
+        actor = cls(rules, next(widths), next(widths), weights.summaries)
+        actor.load_state_dict(weights.tensors)
+        return actor
 
-    def forward(self, observations: Tensor) -> Tensor:
-        """[N, A] logits for float observations [N, F]."""
-        return self._scores(self.reader(observations)) @ self.to_actions
+    def encoded(self) -> Tensor:
+        """Every pattern's encoding, which holds until the weights change."""
+        encoded: Tensor = self.patterns(self.features)
+        return encoded
 
-    def _scores(self, seen: Seen) -> Tensor:
+    def forward(self, inputs: Tensor) -> Tensor:
+        """[N, A] logits for the reader's inputs."""
+        return self.scores(self.reader(inputs), self.encoded()) @ self.to_actions
+
+    def scores(self, seen: Seen, encoded: Tensor) -> Tensor:
         """[N, 1 + 8 * moves]: the pass, and then each arm's moves."""
         width = self.marks.out_features
-        arms = _look_up(self.patterns(self.features), seen.arms)
-        arms = torch.addmm(arms, seen.marks, self.marks.weight.T).relu_().view(8, -1, width)
-        context = self.trunk(torch.cat([arms.sum(0) / 4, seen.numbers], 1)).relu_()
+        arms = _look_up(encoded, seen.arms)
+        arms = torch.addmm(arms, seen.marks, self.marks.weight.T).relu_().view(NUM_ARMS, -1, width)
+        context = _through(self.trunk, arms.sum(0) / 4, seen.numbers).relu_()
         moves = self.moves((arms * self.wanted(context)).view(-1, width))
-        moves = moves.view(8, -1, self.moves.out_features).transpose(0, 1).flatten(1)
+        moves = moves.view(NUM_ARMS, -1, self.moves.out_features).transpose(0, 1).flatten(1)
         return torch.cat([self.passing(context), moves], 1)
 
 
@@ -68,24 +88,40 @@ class Critic(nn.Module):
     """Predicts every seat's reward, the mover's first, from every hand and from who is playing."""
 
     def __init__(
-        self, rules: Rules, reader: FeatureReader, extras: int, arm_width: int, width: int
+        self, features: Tensor, seats: int, numbers: int, arm_width: int, width: int
     ) -> None:
         super().__init__()
-        self.features = constant(patterns(rules).features)
-        self.seats = constant(np.arange(rules.players), torch.int32)
-        self.patterns = _layers(self.features.shape[1], _PATTERN_WIDTH, rules.players * arm_width)
-        self.trunk = _layers(
-            arm_width + reader.num_numbers + extras, width, width * 2 // 3, rules.players
-        )
+        self.features = constant(features.numpy())
+        self.seats = constant(np.arange(seats), torch.int32)
+        self.patterns = _layers(self.features.shape[1], _PATTERN_WIDTH, seats * arm_width)
+        self.trunk = _layers(arm_width + numbers, width, width * 2 // 3, seats)
 
-    def forward(self, arms: Tensor, numbers: Tensor, extras: Tensor) -> Tensor:
-        """[N, players], for `FeatureReader.every_seats_arms`, `Seen.numbers` and other inputs."""
-        players = len(self.seats)
-        table = self.patterns(self.features).reshape(len(self.features) * players, -1)
-        rows = arms * players + self.seats
-        encoded = _look_up(table / math.sqrt(players), rows).relu_().view(8, len(numbers), -1)
-        values: Tensor = self.trunk(torch.cat([encoded.sum(0) / 4, numbers, extras], 1))
-        return values
+    def encoded(self) -> Tensor:
+        """Every pattern's encoding at every seat, which holds until the weights change."""
+        hidden, last = self.patterns[:-1](self.features), cast(nn.Linear, self.patterns[-1])
+        scale = 1 / math.sqrt(len(self.seats))
+        encoded = functional.linear(hidden, last.weight * scale, last.bias * scale)
+        return encoded.view(len(hidden) * len(self.seats), -1)
+
+    def forward(self, arms: Tensor, encoded: Tensor, *numbers: Tensor) -> Tensor:
+        """[N, seats], for [8, N, seats] patterns and [N, …] numbers."""
+        rows = (arms * len(self.seats) + self.seats).flatten(0, 1)
+        summed = _look_up(encoded, rows).relu_().view(*arms.shape[:2], -1).sum(0)
+        return _through(self.trunk, summed / 4, torch.cat(numbers, 1))
+
+
+def _through(trunk: nn.Sequential, arms: Tensor, numbers: Tensor) -> Tensor:
+    """The trunk's output for both inputs, side by side."""
+    first, *rest = cast(list[nn.Linear], [*trunk])
+    if arms.requires_grad:
+        # Kept apart, the numbers get no gradient, which would be a tenth of an update's work.
+        of_arms, of_numbers = first.weight.tensor_split([arms.shape[1]], 1)
+        hidden = functional.linear(numbers, of_numbers, first.bias).addmm_(arms, of_arms.T)
+    else:
+        hidden = first(torch.cat([arms, numbers], 1))
+    for layer in rest:
+        hidden = layer(hidden)
+    return hidden
 
 
 def _layers(*widths: int) -> nn.Sequential:
@@ -102,23 +138,26 @@ def _layers(*widths: int) -> nn.Sequential:
 def _slots(rules: Rules) -> tuple[Array, Array]:
     """Which of the actor's scores add up to each slot, and each action's slot.
 
-    An arm scores its next card, and then its Joker move or a discard at each depth. Actions
-    that share a slot are never legal together.
+    An arm scores its next card, and then its Joker move, or else each depth: for a discard, or for
+    a card at either of two open ends. Actions that share a slot are never legal together.
     """
-    arms = patterns(rules).arms
-    moves = 1 + (arms.shape[1] if rules.preset.discards else bool(rules.joker))
+    game, arms = describe(rules), arm_code(rules).arms
+    by_depth = rules.preset.discards or bool(game.second_end)
+    moves = 1 + (arms.shape[1] if by_depth else bool(rules.joker))
     slots: dict[tuple[int, ...], int] = {(0,): 0}  # the pass
     of_action = np.zeros(rules.num_actions, np.int64)
-    for card in range(NUM_CARDS):
-        first = 1 + moves * int(ARM_OF[card])
-        scores: tuple[int, ...] = (first,)
-        if card in cards_in(SEVENS) and card in arms:
-            scores = first, first + moves
-        of_action[card] = slots.setdefault(scores, len(slots))
-        if moves > 1:
-            depth = arms[ARM_OF[card]].tolist().index(card) if rules.preset.discards else 0
-            of_action[SPECIAL + card] = slots.setdefault((first + 1 + depth,), len(slots))
-    sums = np.zeros((1 + 8 * moves, len(slots)))
+    for card in cards_in(game.cards):
+        # A 7 lies on two arms, or on none.
+        places = [(1 + moves * arm, depth) for arm, depth in np.argwhere(arms == card).tolist()]
+        if not places:
+            continue
+        scores = tuple(first for first, _ in places)
+        other = scores[0] + 1 + places[0][1] * by_depth
+        played = (*scores, other) if game.second_end else scores
+        of_action[card] = slots.setdefault(played, len(slots))
+        if rules.num_actions > SPECIAL:
+            of_action[SPECIAL + card] = slots.setdefault((other,), len(slots))
+    sums = np.zeros((1 + NUM_ARMS * moves, len(slots)))
     for scores, slot in slots.items():
         sums[list(scores), slot] = 1
     return sums, of_action

@@ -11,24 +11,14 @@ from typing import NamedTuple
 import numpy as np
 
 from sevens_env.backend import Array
-from sevens_env.cards import SEVENS, cards_in, rank_of
-from sevens_env.engine.rules.board import ARMS
-from sevens_env.presets import Ranking
+from sevens_env.bots.arm_codes import DISCARDED, MINE, ON_TABLE, PIPS, UNSEEN, arm_code, pips_count
+from sevens_env.engine.description import describe
 from sevens_env.rules import Rules
-
-# What a card can be to a seat. An arm's code has one of these as a digit for each card.
-UNSEEN, MINE, ON_TABLE, DISCARDED = range(4)
 
 
 class Patterns(NamedTuple):
     """The patterns of one game."""
 
-    arms: Array
-    """[8, length] card ids, outward. A 7 that is played from the hand begins both its arms."""
-    base: int
-    """An arm's code is the sum of ``base ** depth * digit``, plus its entry of `offsets`."""
-    offsets: Array
-    """[8] They set the upper arms apart where pips count, and are 0 elsewhere."""
     of_code: Array
     """Each code's pattern."""
     features: Array
@@ -38,26 +28,30 @@ class Patterns(NamedTuple):
 @functools.cache
 def patterns(rules: Rules) -> Patterns:
     """Every pattern that an arm can show under these rules."""
-    arms = ARMS
-    if not rules.preset.sevens_start_down:
-        arms = np.column_stack([np.repeat(cards_in(SEVENS), 2), ARMS])
-    length, base = arms.shape[1], DISCARDED + rules.preset.discards
-    ways = 2 if rules.ranking in (Ranking.PIPS_LEFT, Ranking.PIPS_DISCARDED) else 1
+    arms, base, _ = arm_code(rules)
+    length, ways = arms.shape[1], 1 + pips_count(rules)
+
+    # With two open ends it matters where each card lies, so nothing is left out.
+    whole = bool(describe(rules).second_end)
 
     ids: dict[tuple[int, tuple[int, ...]], int] = {}
     of_code = [
-        ids.setdefault((way, _still_open(digits[::-1])), len(ids))
+        ids.setdefault((way, digits[::-1] if whole else _still_open(digits[::-1])), len(ids))
         for way in range(ways)
         for digits in itertools.product(range(base), repeat=length)
     ]
-    ranks = [[rank_of(card) for card in arm] for arm in arms[:2]]
-    features = np.array(
-        [_shape(left, length) + (_pips(left, ranks[way]) if ways > 1 else []) for way, left in ids]
-    )
+    rows = []
+    for way, digits in ids:
+        left = _still_open(digits)
+        rows.append(_shape(left, length))
+        if ways > 1:
+            rows[-1] += _pips(left, PIPS[arms[way]].tolist())
+        if whole:
+            rows[-1] += _shape(left[::-1], length) + [digit == MINE for digit in digits]
+    features = np.array(rows)
     features = features[:, features.std(axis=0) > 0]
     features = (features - features.mean(axis=0)) / features.std(axis=0)
-    offsets = np.arange(len(arms)) % ways * base**length
-    return Patterns(arms, base, offsets, np.array(of_code), features.astype(np.float32))
+    return Patterns(np.array(of_code), features.astype(np.float32))
 
 
 def _still_open(digits: tuple[int, ...]) -> tuple[int, ...]:

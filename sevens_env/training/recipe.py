@@ -4,11 +4,12 @@ import json
 import math
 import numbers
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from sevens_env.bots.agent import agent_name
+from sevens_env.bots.coverage import Tables
 from sevens_env.cards import is_whole_number
 
 _NUMBERS: dict[str, tuple[str, Callable[[float], bool]]] = {
@@ -16,6 +17,7 @@ _NUMBERS: dict[str, tuple[str, Callable[[float], bool]]] = {
     "learning_rate": ("a number from 0 to 1", lambda x: 0 <= x <= 1),
     "entropy": ("a finite number of at least 0", lambda x: 0 <= x < math.inf),
     "gae_lambda": ("a number from 0 to 1", lambda x: 0 <= x <= 1),
+    "home": ("a number from 0 to 1", lambda x: 0 <= x <= 1),
     "clip_range": ("a number above 0", lambda x: x > 0),
     "checkpoint_seconds": ("a number of at least 0", lambda x: x >= 0),
 }
@@ -24,6 +26,10 @@ _SCHEDULES = "learning_rate", "entropy"
 
 def _is_number(value: object) -> bool:
     return isinstance(value, numbers.Real) and not isinstance(value, bool)
+
+
+def _is_list(value: object) -> bool:
+    return isinstance(value, Collection) and not isinstance(value, str)
 
 
 @dataclass(frozen=True)
@@ -45,10 +51,25 @@ class Recipe:
     opponents: Mapping[Any, float] = field(default_factory=lambda: {"hard": 0.3, "easy": 0.3})
     """The weight of deals against each of these agents, which fills the other seats."""
 
+    tables: Tables = field(default_factory=dict)
+    """Values for some options, as in ``{"players": [3, 4]}``. The bot plays every combination."""
+    home: float = 0.25
+    """With `tables`, the share of the turns that is kept for the run's own table."""
+
+    init: str | os.PathLike[str] | None = None
+    """``trained``, or a bot file that training made. The actor starts as a copy, widths and all,
+    and then learns at a fifth of the `learning_rate` and `entropy`."""
+    teacher: str | os.PathLike[str] | None = None
+    """A network, of any kind, that the actor imitates at the run's own table before it plays on."""
+    imitation_steps: int = 500_000
+    """How much of the run goes to the `teacher`."""
+
     arm_width: int = 32
     """The numbers that describe one arm."""
     width: int = 96
-    """The first hidden layer of the actor's trunk and of the critic's."""
+    """The first hidden layer of the actor's trunk."""
+    critic_widths: tuple[int, int] | None = None
+    """The critic's `arm_width` and `width`, if they are not these."""
 
     games: int = 1024
     """The games played at once."""
@@ -73,7 +94,8 @@ class Recipe:
         if (self.steps is None) == (self.seconds is None):
             raise ValueError("Give a budget in steps or in seconds: one of the two.")
         counts = ["arm_width", "width", "games", "turns", "batch_size", "epochs", "checks"]
-        for name in [*counts, "check_deals", *["steps"] * (self.steps is not None)]:
+        counts += ["check_deals", "imitation_steps"]
+        for name in [*counts, *["steps"] * (self.steps is not None)]:
             least = 2 if name == "batch_size" else 1
             if not is_whole_number(value := getattr(self, name)) or value < least:
                 raise ValueError(
@@ -90,6 +112,24 @@ class Recipe:
             elif (name, value) != ("seconds", None) and not (_is_number(value) and is_valid(value)):
                 raise ValueError(f"{name} must be {wanted}, not {value!r}.")
         self._check_league()
+        self._check_networks()
+
+    def _check_networks(self) -> None:
+        tables, widths = self.tables, self.critic_widths
+        if not isinstance(tables, Mapping) or not all(map(_is_list, tables.values())):
+            raise ValueError(
+                "tables must give each option a list of values, as in {'players': [3, 4]}, not"
+                f" {tables!r:.80}."
+            )
+        object.__setattr__(self, "tables", {name: [*values] for name, values in tables.items()})
+        if widths is not None:
+            if not _is_list(widths) or [is_whole_number(w) and w > 1 for w in widths] != [True] * 2:
+                raise ValueError(f"critic_widths must be two whole numbers, not {widths!r:.80}.")
+            object.__setattr__(self, "critic_widths", tuple(widths))
+        for name in ("init", "teacher"):
+            if not isinstance(agent := getattr(self, name), str | os.PathLike | None):
+                raise ValueError(f"{name} must be an agent's name or path, not {agent!r:.80}.")
+            object.__setattr__(self, name, agent and os.fspath(agent))
 
     def _check_league(self) -> None:
         if not isinstance(self.opponents, Mapping):

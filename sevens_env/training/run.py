@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sevens_env.bots.agent import Agent
+from sevens_env.bots.coverage import checked_tables
 from sevens_env.bots.files import FileAgent
 from sevens_env.bots.loading import load_agent
 from sevens_env.engine.limits import checked_count
@@ -23,8 +24,9 @@ import torch  # noqa: E402
 from stable_baselines3.common.logger import configure  # noqa: E402
 
 from sevens_env.training import folder as files  # noqa: E402
+from sevens_env.training.actor_files import write_actor  # noqa: E402
 from sevens_env.training.display import draw_curve, progress_bar  # noqa: E402
-from sevens_env.training.export import export  # noqa: E402
+from sevens_env.training.networks import Weights  # noqa: E402
 from sevens_env.training.trainer import Check, Trainer, checked_device  # noqa: E402
 
 _LOG_SECONDS = 1.0
@@ -53,6 +55,8 @@ def train(
     overwrite: bool = False,
     progress: bool = True,
     opponents: list[Agent] | None = None,
+    start: Weights | None = None,
+    callback: Callable[[Check], object] | None = None,
 ) -> Run:
     """Train a bot, and write ``bot.onnx``, ``curve.png``, TensorBoard logs and a checkpoint.
 
@@ -67,8 +71,11 @@ def train(
         overwrite: Replace an earlier run in the folder, once this one has finished.
         progress: Show a progress bar.
         opponents: The recipe's opponents, if they are loaded already.
+        start: The weights of its `init`, likewise.
+        callback: Called with each `Check`. If it raises, the run is saved and can be resumed.
     """
     rules, seed = as_rules(game), checked_count("seed", seed, 0, MAX_SEED)
+    recipe = dataclasses.replace(recipe, tables=checked_tables(rules, recipe.tables))
     out = run_folder(out, rules.game, resume, overwrite)
     checked_device(device)
     if resume:  # before the claim, which would make a mistyped folder
@@ -76,11 +83,11 @@ def train(
     opponents = opponents or load_opponents(rules, recipe, files.latest(out) if resume else None)
     settings = {"rules": {"game": rules.game, **rules.options}, "seed": seed, **recipe.to_dict()}
     named = zip(recipe.opponent_names, opponents, strict=True)
-    bot_files = {name: agent._data for name, agent in named if isinstance(agent, FileAgent)}
+    bot_files = {name: agent.data for name, agent in named if isinstance(agent, FileAgent)}
 
     with files.workplace(out, resume, overwrite) as folder, _one_thread():
         state = resumed_state(folder, rules, recipe, seed) if resume else None
-        trainer = Trainer(rules, recipe, opponents, seed, device, state)
+        trainer = Trainer(rules, recipe, opponents, seed, device, state, start)
 
         def save() -> None:
             _check_finite(learned := trainer.state())
@@ -88,9 +95,14 @@ def train(
                 folder, {"settings": settings, "bot_files": bot_files, **learned}
             )
 
+        def checked(check: Check) -> None:
+            if callback:
+                save()
+                callback(check)
+
         save()
         try:
-            _learn(trainer, folder, save, progress)
+            _learn(trainer, folder, save, checked, progress)
         except KeyboardInterrupt:
             save()
             raise
@@ -98,7 +110,7 @@ def train(
         snapshot, kept = trainer.best()
         spent = {"trained_steps": trainer.steps, "kept_at_step": kept.steps}
         made_by = recipe.to_dict() | spent
-        export(snapshot.actor, rules, folder / files.BOT, recipe=made_by, seed=seed)
+        write_actor(snapshot, recipe.tables, folder / files.BOT, made_by, seed)
         draw_curve(trainer.checks, kept, rules, folder / files.CURVE)
     return Run(out / files.BOT, trainer.steps, trainer.seconds, trainer.checks)
 
@@ -174,7 +186,13 @@ def _check_finite(state: dict[str, Any]) -> None:
         )
 
 
-def _learn(trainer: Trainer, folder: Path, save: Callable[[], None], progress: bool) -> None:
+def _learn(
+    trainer: Trainer,
+    folder: Path,
+    save: Callable[[], None],
+    checked: Callable[[Check], None],
+    progress: bool,
+) -> None:
     with (
         closing(configure(str(folder / files.LOGS), ["tensorboard"])) as logger,
         progress_bar(trainer, progress) as show,
@@ -184,9 +202,13 @@ def _learn(trainer: Trainer, folder: Path, save: Callable[[], None], progress: b
         logged = saved = trainer.seconds
         while trainer.progress < 1 or trainer.check_is_due:
             if trainer.check_is_due:
-                for name, score in trainer.check().scores.items():
+                check = trainer.check()
+                for name, score in check.scores.items():
                     logger.record(f"score/{name}", score.mean)
                 logger.dump(trainer.steps)
+                paused = time.monotonic()
+                checked(check)
+                started += time.monotonic() - paused  # the callback's time is not the run's
             else:
                 trainer.update()
                 _check_finite(trainer.state())

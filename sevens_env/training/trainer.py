@@ -1,17 +1,22 @@
 """`Trainer`: the learner, its league and its snapshots, as one thing that can be saved."""
 
 import math
+import os
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 
 from sevens_env.bots.agent import Agent
+from sevens_env.bots.loading import AgentSpec, load_agent
+from sevens_env.bots.network import NetworkAgent
 from sevens_env.bots.rule_bots import RuleBot
 from sevens_env.rules import Rules
 from sevens_env.tournament.duplicate import Stream, mean_reward
 from sevens_env.tournament.intervals import Estimate
+from sevens_env.training.actor_files import read_weights
 from sevens_env.training.league import League, Snapshot
+from sevens_env.training.networks import Weights
 from sevens_env.training.ppo import LeaguePPO
 from sevens_env.training.recipe import Recipe
 
@@ -42,6 +47,7 @@ class Trainer:
         seed: int,
         device: str,
         state: dict[str, Any] | None = None,
+        start: Weights | None = None,
     ) -> None:
         self.rules, self.recipe, self.seed = rules, recipe, seed
         self.seconds, self.checks, self._updates = 0.0, list[Check](), 0
@@ -49,10 +55,12 @@ class Trainer:
         # A resumed run gets new deals, not those of its first minutes again.
         key = _TRAINING_KEY, state["steps"] if state else 0
         for_deals, for_choices = np.random.SeedSequence(seed, spawn_key=key).spawn(2)
-        self.ppo = LeaguePPO(rules, recipe, np.random.default_rng(for_choices), device)
+        start = _stored_actor(state) if state else start or first_weights(rules, recipe)
+        self.ppo = LeaguePPO(rules, recipe, np.random.default_rng(for_choices), device, start)
         self._league = League(rules, recipe, opponents, for_deals)
         if state:
             self._restore(state)
+        self._teacher = _teacher(recipe.teacher, rules) if self._imitating else None
 
         # Rule bots measure quickly and alike from run to run, so other agents only stand in.
         entries = zip(recipe.opponent_names, opponents, recipe.opponents.values(), strict=True)
@@ -70,12 +78,16 @@ class Trainer:
         """The share of the budget that is spent. The caller keeps `seconds`."""
         return self.recipe.progress(self.steps, self.seconds)
 
+    @property
+    def _imitating(self) -> bool:
+        return bool(self.recipe.teacher) and self.steps < self.recipe.imitation_steps
+
     def update(self) -> None:
         """Play and learn once."""
         if self._snapshots and self._updates % _UPDATES_PER_PAST_SELF == 0:
             past_selves = list(self._snapshots.values())
-            self._league.field(past_selves[self.ppo.rng.integers(len(past_selves))])
-        self.ppo.improve(self._league, self.progress)
+            self._league.past_self = past_selves[self.ppo.rng.integers(len(past_selves))]
+        self.ppo.improve(self._league, self.progress, self._teacher if self._imitating else None)
         self._updates += 1
 
     @property
@@ -108,10 +120,11 @@ class Trainer:
         """The last snapshot, unless the best-looking earlier one clearly beats it on more deals.
 
         The best of many noisy checks is mostly the luckiest, and the last has had most training.
+        A run of several tables keeps the last, since its checks see only one of them.
         """
         rival = max(self._snapshots, key=lambda at: self._overall(self.checks[at].scores).mean)
         chosen = max(self._snapshots)
-        if rival != chosen:
+        if rival != chosen and not self.recipe.tables:
             deals = _PLAY_OFF_FACTOR * self.recipe.check_deals
             old, new = (self._scores(self._snapshots[at], deals) for at in (rival, chosen))
             if self._overall(old).low > self._overall(new).mean:
@@ -133,6 +146,7 @@ class Trainer:
         return {
             "steps": self.steps,
             "seconds": self.seconds,
+            "summaries": self.ppo.policy.actor.summaries,
             "policy": self.ppo.policy.state_dict(),
             "optimizer": self.ppo.policy.optimizer.state_dict(),
             "snapshots": {at: past.actor.state_dict() for at, past in self._snapshots.items()},
@@ -144,6 +158,8 @@ class Trainer:
 
     def _restore(self, state: dict[str, Any]) -> None:
         policy = self.ppo.policy
+        if state["version"] == 1:
+            _widen_critic(state, policy)
         for at, weights in state["snapshots"].items():
             policy.actor.load_state_dict(weights)
             self._snapshots[at] = Snapshot(policy.actor, self.rules)
@@ -153,6 +169,39 @@ class Trainer:
         for steps, seconds, scores in state["checks"]:
             estimates = {name: Estimate(*score) for name, score in scores.items()}
             self.checks.append(Check(steps, seconds, estimates))
+
+
+def _stored_actor(state: dict[str, Any]) -> Weights:
+    named = ((*name.split(".", 1), held) for name, held in state["policy"].items())
+    tensors = {name: held for network, name, held in named if network == "actor"}
+    return Weights(tensors, state.get("summaries", False))
+
+
+def first_weights(rules: Rules, recipe: Recipe) -> Weights | None:
+    """The weights of the recipe's `init`, if it has one."""
+    weights = read_weights(os.fspath(recipe.init), rules) if recipe.init else None
+    if weights and recipe.tables and not weights.summaries:
+        raise ValueError(
+            f"A bot for several tables cannot start from {recipe.init!r:.200}, whose network fits"
+            " one table only."
+        )
+    return weights
+
+
+def _teacher(name: AgentSpec, rules: Rules) -> NetworkAgent:
+    if not isinstance(teacher := load_agent(name, rules), NetworkAgent):
+        raise ValueError(f"The teacher must be a network, and {name!r:.200} is none.")
+    return teacher
+
+
+def _widen_critic(state: dict[str, Any], policy: torch.nn.Module) -> None:
+    """The critic of format 1 had fewer inputs. The others join it with weights of 0."""
+    name, parameters = "critic.trunk.0.weight", dict(policy.named_parameters())
+    moments = state["optimizer"]["state"].get([*parameters].index(name), {})
+    more = parameters[name].shape[1] - state["policy"][name].shape[1]
+    for held, key in ((state["policy"], name), (moments, "exp_avg"), (moments, "exp_avg_sq")):
+        if key in held:
+            held[key] = torch.nn.functional.pad(held[key], (0, more))
 
 
 def checked_device(device: str) -> str:

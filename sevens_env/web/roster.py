@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from sevens_env.bots.agent import Agent, wanted_layout
 from sevens_env.bots.files import load_bot_file
-from sevens_env.bots.loading import BUILT_IN_VERSION, load_agent
+from sevens_env.bots.loading import load_agent, pinned_name
 from sevens_env.bots.network import NetworkAgent
 from sevens_env.engine.limits import checked_count
 from sevens_env.engine.rules.match import MATCH, MOST_ROUNDS, ROUND_GAME, ROUNDS
@@ -86,7 +86,7 @@ class Roster:
                 self._load(key, self.opponents[key].made_for or self._rules)
 
     def _offer(self, spec: str) -> str:
-        if (name := spec.lower().removesuffix(BUILT_IN_VERSION)) in _BUILT_IN:
+        if name := {pinned_name(key): key for key in _BUILT_IN}.get(pinned_name(spec)):
             return name
         # The browser files results under this key, so it is the same from one run to the next.
         key = "own-" + hashlib.sha256(ascii(spec).encode()).hexdigest()[:12]

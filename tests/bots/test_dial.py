@@ -86,6 +86,7 @@ def test_the_arena_pins_the_agent_behind_a_dial(tmp_path):
     built_in, plain, dialled = load_entrants(["Hard@0.50", bot, f"{bot}@0.5"], BIEQI)
     assert built_in.source == "hard-v0@0.5"
     assert dialled.sha256 == plain.sha256 is not None
+    assert dialled.identity != plain.identity
 
 
 def test_it_plays_in_an_environment_and_survives_a_copy():

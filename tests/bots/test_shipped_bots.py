@@ -1,50 +1,93 @@
 """The trained bots that ship, and the scripts in train/ that make and study them."""
 
 import importlib
-import shlex
+import runpy
 from pathlib import Path
 
 import pytest
 
 import sevens_env as se
-from sevens_env.bots.shipped import SHIPPED, shipped_path
+from sevens_env.bots.coverage import all_tables, every_table
+from sevens_env.bots.loading import pinned_name
+from sevens_env.bots.shipped import FIRST_BOTS, shipped_path
 from sevens_env.cli.options import rules_from
 from sevens_env.tournament.duplicate import mean_reward
 
-every_bot = pytest.mark.parametrize("rules", SHIPPED, ids=SHIPPED.get)
+ROOT = Path(__file__).parents[2]
+every_game = pytest.mark.parametrize("game", [game for game in se.GAMES if game != "paiqi"])
 
 
 @pytest.fixture
 def script(monkeypatch):
-    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "train")
+    monkeypatch.syspath_prepend(ROOT / "train")
     return importlib.import_module
 
 
-@every_bot
-def test_a_shipped_bot_is_small_and_beats_hard(rules):
-    assert shipped_path(rules).stat().st_size <= 1_000_000
-    assert mean_reward("trained", "hard", rules, deals=2000, seed=7).low > 0
+def test_the_bots_are_small():
+    assert sum(path.stat().st_size for path in ROOT.glob("agents/**/*.onnx")) < 10_000_000
 
 
-@every_bot
-def test_a_shipped_bot_was_made_by_the_recipe_in_its_script(rules, script):
-    module, made = (
-        script(SHIPPED[rules].replace("-", "_")),
-        se.load_agent("trained", rules).metadata,
-    )
-    assert rules == module.RULES
-    assert module.RECIPE.to_dict().items() <= made["recipe"].items()
-    assert made["seed"] == 0
-    assert not {"perfect", "search"} & set(module.RECIPE.opponents)
+@every_game
+def test_a_bot_ships_for_every_table_and_its_file_says_so(game):
+    tables = every_table(se.Rules(game), all_tables(game))
+    assert all(map(shipped_path, tables))
+    for rules in tables[:: len(tables) // 5]:
+        assert se.load_agent("trained", rules).rules == rules
 
 
-def test_a_table_with_no_bot_gets_the_command_that_trains_one():
-    rules = se.Rules("sevens", players=5, must_play=True)
-    with pytest.raises(ValueError, match="No trained bot ships") as refusal:
-        se.load_agent("trained", rules)
-    command = shlex.split(str(refusal.value).rpartition(": ")[2])
-    assert command == ["sevens", "train", "sevens", "--players", "5", "-o", "must_play=True"]
-    assert rules_from(command[2], int(command[4]), command[6:]) == rules
+@every_game
+def test_it_beats_hard_at_a_small_table_with_the_other_reward(game):
+    rules = se.Rules(game, players=3, reward="win")
+    assert mean_reward("trained", "hard", rules, deals=1000, seed=7).low > 0
+
+
+def test_two_players_meet_the_same_bot_under_either_reward():
+    bots = [se.load_agent("trained", se.Rules("bieqi", reward=way)) for way in ("place", "win")]
+    assert bots[0].sha256 == bots[1].sha256
+
+
+def test_it_plays_the_match():
+    assert "trained" in str(se.arena("match", ["trained", "easy"], players=5, deals=2))
+
+
+@pytest.mark.parametrize(
+    "path", sorted(ROOT.glob("agents/**/*.onnx")), ids=lambda path: path.parent.name + path.stem
+)
+def test_a_shipped_bot_was_made_by_the_recipe_in_its_script(path):
+    stem = path.relative_to(ROOT / "agents").with_suffix("").as_posix().replace("-", "_")
+    found = runpy.run_path(str(ROOT / "train" / f"{stem}.py"))
+    made, recipe = se.load_agent(path, found["RULES"]).metadata, found["RECIPE"]
+    settings = {name: value for name, value in made["recipe"].items() if name in vars(recipe)}
+    assert (se.Recipe(**settings), made["seed"]) == (recipe, 0)
+    assert not {"perfect", "search"} & set(recipe.opponents)
+    if recipe.tables:
+        assert recipe.self_play + recipe.past_selves > sum(recipe.opponents.values())
+
+
+def test_the_first_bots_keep_their_name_and_their_bytes():
+    digests = [se.load_agent("trained-v0", rules).sha256[:6] for rules in FIRST_BOTS]
+    assert digests == ["2b50fd", "47423d", "b3bfc9", "fa89ee", "a501fe", "94ff6c", "663975"]
+    pinned = [pinned_name(name) for name in ("trained", "Trained-v0", "search", "hard")]
+    assert pinned == ["trained-v1", "trained-v0", "search-v1", "hard-v0"]
+    guides = [se.load_agent("search-v0", se.Rules("joker", n)).guide.name for n in (4, 5)]
+    assert guides == ["trained-v0", "hard"]
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "cause"),
+    [
+        ("trained", {"players": 5, "wrap": True}, "does not play with wrap=True"),
+        ("trained", {"suits": 2, "ranks": (3, 9)}, "does not play with suits=2 or ranks=3-9"),
+        ("trained-v0", {"players": 5, "must_play": True}, "trained-v0 does not play"),
+    ],
+)
+def test_a_table_with_no_bot_gets_the_command_that_trains_one(name, options, cause):
+    rules = se.Rules("sevens", **options)
+    with pytest.raises(ValueError, match=cause) as refusal:
+        se.load_agent(name, rules)
+    command = str(refusal.value).rpartition(": ")[2].replace("--players ", "-o players=").split()
+    assert command[:3] == ["sevens", "train", "sevens"]
+    assert rules_from(command[2], None, command[4::2]) == rules
 
 
 def test_the_bieqi_bot_wins_by_blocking(script):

@@ -54,7 +54,7 @@ def files_in(folder):
 def test_the_wheel_adds_one_import_name_and_holds_all_its_data(wheel, repository):
     names = set(zipfile.ZipFile(wheel).namelist())
     assert {name.split("/")[0] for name in names if ".dist-info/" not in name} == {"sevens_env"}
-    bots = {f"shipped/{bot.name}" for bot in repository.glob("agents/*.onnx")}
+    bots = {f"shipped/{name}" for name in files_in(repository / "agents") if ".onnx" in name}
     needed = files_in(repository / "sevens_env") | bots
     assert needed >= {"py.typed", "web/static/index.html", "shipped/bieqi.onnx"}
     assert names >= {f"sevens_env/{name}" for name in needed}

@@ -1,4 +1,4 @@
-"""A checkpoint of format version 1, which every later release must be able to carry on."""
+"""Checkpoints of each format version, which every later release must be able to carry on."""
 
 import dataclasses
 import shutil
@@ -8,12 +8,15 @@ import pytest
 
 import sevens_env as se
 from sevens_env.training.folder import read_checkpoint, write_checkpoint
-from sevens_env.training.run import resumed_state, saved_run
+from sevens_env.training.run import load_opponents, resumed_state, saved_run
+from sevens_env.training.trainer import Trainer
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
 @pytest.fixture(autouse=True)
 def stored(tmp_path):
-    shutil.copy(Path(__file__).parents[1] / "fixtures/checkpoint-v1.pt", tmp_path / "checkpoint.pt")
+    shutil.copy(FIXTURES / "checkpoint-v1.pt", tmp_path / "checkpoint.pt")
 
 
 def test_a_checkpoint_older_than_an_option_or_a_setting_has_their_defaults(tmp_path):
@@ -37,6 +40,23 @@ def test_a_checkpoint_with_a_setting_of_a_later_release_is_refused_by_name(tmp_p
     write_checkpoint(tmp_path, state)
     with pytest.raises(ValueError, match=r"cannot resume .*novelty"):
         saved_run(tmp_path)
+
+
+def test_a_stored_checkpoint_of_format_2_resumes(tmp_path):
+    shutil.copy(FIXTURES / "checkpoint-v2.pt", tmp_path / "checkpoint.pt")
+    rules, recipe, _ = saved_run(tmp_path)
+    longer = dataclasses.replace(recipe, steps=1000)
+    run = se.train(rules, longer, tmp_path, resume=True, progress=False)
+    assert se.load_agent(run.bot, se.Rules("bieqi", players=3)).metadata["tables"] == recipe.tables
+
+
+def test_format_1_keeps_its_weights_and_gives_the_critics_new_inputs_none(tmp_path):
+    (rules, recipe, seed), state = saved_run(tmp_path), read_checkpoint(tmp_path)
+    before, opponents = dict(state["policy"]), load_opponents(rules, recipe)
+    after = Trainer(rules, recipe, opponents, seed, "cpu", state).state()["policy"]
+    for name, old in before.items():
+        assert after[name][..., : old.shape[-1]].equal(old)
+        assert not after[name][..., old.shape[-1] :].any()
 
 
 def test_a_stored_checkpoint_resumes_with_its_history(tmp_path):

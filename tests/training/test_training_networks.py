@@ -5,11 +5,12 @@ import pytest
 import torch
 
 import sevens_env as se
+from sevens_env.bots.arm_codes import arm_code
 from sevens_env.engine.rules.board import ARMS
 from sevens_env.training.features import FeatureReader
+from sevens_env.training.hidden import FACTS, hidden
 from sevens_env.training.league import League, Snapshot
 from sevens_env.training.networks import Actor, _look_up
-from sevens_env.training.patterns import patterns
 from sevens_env.training.ppo import Policy, Turn, lambda_returns
 from sevens_env.training.recipe import Recipe
 
@@ -18,7 +19,10 @@ TABLES = [se.Rules(game) for game in se.GAMES] + [
     se.Rules("joker", players=3, joker="anytime"),
     se.Rules("fantan", players=2, penalty="pips"),
     se.Rules("bieqi-draw", players=4, tiebreak="none"),
+    se.Rules("paiqi", players=3, suits=3, ranks=(2, 10)),
+    se.Rules("joker", suits=2, ranks=(7, 13)),
 ]
+WRAP = se.Rules("sevens", wrap=True)
 every_table = pytest.mark.parametrize("rules", TABLES, ids=str)
 
 
@@ -47,13 +51,13 @@ def untrained(rules):
 
 @every_table
 def test_two_arms_share_a_pattern_only_if_what_is_left_of_them_reads_alike(rules):
-    games, known = games_under_way(rules), patterns(rules)
+    games, known = games_under_way(rules), arm_code(rules)
     found = FeatureReader(rules)(floats(games.observe())).arms.view(8, -1).numpy()
     readings = {}
     for index, observation in enumerate(games.observe()):
         view = se.decode(observation, rules)
         for arm, cards in enumerate(known.arms.tolist()):
-            left = [card for card in cards if card not in view.table]
+            left = [card for card in cards if card not in view.table and rules.cards >> card & 1]
             dead_from = next((at for at, card in enumerate(left) if card in view.discards), None)
             way = arm % 2 if rules.game == "paiqi" or rules.penalty == "pips" else 0
             reading = way, dead_from, tuple(card in view.hand for card in left)
@@ -63,7 +67,7 @@ def test_two_arms_share_a_pattern_only_if_what_is_left_of_them_reads_alike(rules
 
 @every_table
 def test_marks_say_who_declined_the_next_card_of_each_arm(rules):
-    games, arms = games_under_way(rules), patterns(rules).arms
+    games, arms = games_under_way(rules), arm_code(rules).arms
     marks = FeatureReader(rules)(floats(games.observe())).marks.view(8, len(games), -1).numpy()
     parts = games.layout.split(games.observe())
     declined = (parts["declined"] * parts["playable"][:, None])[..., arms].any(-1)
@@ -75,19 +79,40 @@ def test_marks_say_who_declined_the_next_card_of_each_arm(rules):
 @every_table
 def test_the_critic_reads_each_seat_as_that_seat_reads_itself(rules):
     games, reader = games_under_way(rules), FeatureReader(rules)
-    everyone = reader.every_seats_arms(torch.tensor(games.state(0)))
+    if rules.game == "paiqi":  # but for the others' discards, which it sees too
+        games = games.take(games.layout.split(games.observe())["discarded"].sum(1) == 0)
+    everyone = reader.of_code[hidden(games, games.state(0), rules.players)[0]].flatten(0, 1)
     for seat in range(rules.players):
         assert torch.equal(everyone[:, seat], reader(floats(games.observe(seat))).arms)
 
 
-@every_table
+def test_the_critic_knows_the_pips_that_each_seat_has_lost():
+    games, bot = se.Engine("paiqi", 20, seed=0), se.load_agent("easy", "paiqi")
+    while not games.done.all():
+        games.step(bot.choose(games))
+    lost = hidden(games, games.state(0), 6)[1].reshape(20, FACTS, 6)[:, 3]
+    discards = se.layout("paiqi", True).split(games.state(0))["all_discards"]
+    assert 14 * lost[:, :4] == pytest.approx(discards @ (np.arange(52) % 13 + 1), abs=1e-3)
+    assert discards.any()
+    assert not lost[:, 4:].any()
+
+
+@pytest.mark.parametrize("rules", [*TABLES, WRAP], ids=str)
 def test_each_legal_action_has_a_slot_of_its_own_with_the_exported_score(rules):
     games, actor = games_under_way(rules), untrained(rules)
     seen = floats(games.observe())
-    by_slot = actor.slot_scores(actor.reader(seen))
+    by_slot = actor.scores(actor.reader(seen), actor.encoded()) @ actor.to_slots
     assert torch.allclose(by_slot[:, actor.slot_of_action], actor(seen), atol=1e-5)
     for mask in games.masks():
         assert len(set(actor.slot_of_action[mask])) == mask.sum()
+
+
+def test_with_two_open_ends_an_arm_is_marked_once_the_other_is_complete():
+    games, reader = games_under_way(WRAP), FeatureReader(WRAP)
+    marks = reader(floats(games.observe())).marks.view(8, len(games), -1).numpy()
+    complete = games.table[:, ARMS].all(-1).T[np.arange(8) ^ 1]
+    assert complete.any()
+    assert (marks[..., -3] == complete).all()
 
 
 @pytest.mark.parametrize("game", ["bieqi", "sevens", "fantan"])
@@ -108,17 +133,16 @@ def test_exchanging_suits_and_mirroring_one_moves_the_scores_with_the_cards(game
     assert torch.allclose(twin_scores[:, se.PASS], scores[:, se.PASS], atol=1e-4)
 
 
-def test_the_policy_in_training_does_not_depend_on_hidden_cards():
+@pytest.mark.parametrize("tables", [{}, {"players": [3, 4]}])
+def test_the_policy_in_training_does_not_depend_on_hidden_cards(tables):
     rules = se.Rules("sevens")
     games = games_under_way(rules)
     games = games.take(np.flatnonzero(games.seat == 0))
-    policy, kinds = Policy(rules, Recipe(steps=1)), np.zeros(len(games), np.int64)
-    true, other = (
-        policy.read(g, kinds) for g in (games, games.resample(0, np.random.default_rng(0)))
-    )
-    penalties = policy.penalties(games.masks())
-    assert torch.equal(policy.log_chances(true, penalties), policy.log_chances(other, penalties))
-    assert not torch.allclose(policy.values(true), policy.values(other))
+    policy, kinds = Policy(rules, Recipe(steps=1, tables=tables)), np.zeros(len(games), np.int64)
+    both = [policy.read([g], kinds) for g in (games, games.resample(0, np.random.default_rng(0)))]
+    penalties, encoded = policy.penalties(games.masks()), policy.actor.encoded()
+    assert torch.equal(*(policy.log_chances(seen, penalties, encoded) for seen in both))
+    assert not torch.allclose(*(policy.values(seen, policy.critic.encoded()) for seen in both))
 
 
 def test_the_fast_look_up_has_the_gradient_of_plain_indexing():
@@ -163,7 +187,20 @@ def test_the_league_deals_by_its_weights_and_a_game_keeps_its_kind():
     recipe = Recipe(steps=1, self_play=1, past_selves=2, opponents={"hard": 5, "easy": 0})
     opponents = [se.load_agent(name, rules) for name in recipe.opponents]
     league = League(rules, recipe, opponents, np.random.SeedSequence(0))
-    kinds = league.kinds
+    (room,) = league.visit(np.random.default_rng(0))
+    kinds = room.kinds
     assert np.bincount(kinds) / recipe.games == pytest.approx([1 / 8, 2 / 8, 5 / 8], abs=0.05)
-    league.field(Snapshot(untrained(rules), rules))
-    assert (league.kinds == kinds).all()
+    room.field(Snapshot(untrained(rules), rules))
+    assert (room.kinds == kinds).all()
+
+
+def test_a_league_of_several_tables_visits_them_by_its_weights():
+    rules, rng = se.Rules("bieqi"), np.random.default_rng(0)
+    weights = {"self_play": 3, "past_selves": 0, "opponents": {"hard": 1}}
+    recipe = Recipe(steps=1, games=64, tables={"players": [2, 3]}, home=0.5, **weights)
+    league = League(rules, recipe, [se.load_agent("hard", rules)], np.random.SeedSequence(0))
+    visits = [league.visit(rng) for _ in range(40)]
+    assert all(len(set(rooms)) == len(rooms) for rooms in visits)
+    rooms = [room for rooms in visits for room in rooms]
+    assert np.mean([room.games.rules == rules for room in rooms]) == pytest.approx(0.75, abs=0.05)
+    assert np.mean([room.kinds == 0 for room in rooms]) == pytest.approx(0.75, abs=0.05)

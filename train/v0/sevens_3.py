@@ -1,6 +1,6 @@
-"""The recipe of agents/sevens-3.onnx.
+"""The recipe of agents/v0/sevens-3.onnx.
 
-python train/sevens_3.py --out runs/sevens-3
+python train/v0/sevens_3.py --out runs/sevens-3
 """
 
 from sevens_env import Rules
