@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from sevens_env.cards import JOKER, PASS, SPECIAL, card, card_name, is_whole_number
-from sevens_env.rules import Rules, as_rules
+from sevens_env.rules import Rules, round_rules
 
 _DISCARD = re.compile(r"discard\s+(\S+)")
 _WITH_JOKER = re.compile(r"(\S+)\s+with\s+(?:the\s+)?joker")
@@ -12,7 +12,7 @@ _WITH_JOKER = re.compile(r"(\S+)\s+with\s+(?:the\s+)?joker")
 
 def action_name(action: int, rules: Rules | str) -> str:
     """An action in words: ``♠6``, ``pass``, ``♥4 with the Joker`` or ``discard ♣K``."""
-    rules = as_rules(rules)
+    rules = round_rules(rules)
     if not is_whole_number(action) or not 0 <= action < rules.num_actions:
         raise ValueError(
             f"{action!r} is not an action of {rules.game}:"

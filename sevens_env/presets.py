@@ -5,6 +5,9 @@ from enum import IntEnum
 
 from sevens_env.cards import card
 
+MATCH, ROUND_GAME = "match", "joker"
+"""The match's name, and the game that each of its rounds is."""
+
 
 class Ranking(IntEnum):
     """What decides the places."""

@@ -17,7 +17,7 @@ from sevens_env.cards import (
     is_whole_number,
     of_ranks,
 )
-from sevens_env.presets import PRESETS, Preset, Ranking
+from sevens_env.presets import MATCH, PRESETS, ROUND_GAME, Preset, Ranking
 
 GAMES = tuple(PRESETS)
 
@@ -52,8 +52,8 @@ class Rules:
     game: str
     players: int
     reward: str
-    suits: int
-    ranks: tuple[int, int]
+    suits: int = 4
+    ranks: tuple[int, int] = (1, 13)
     passes: int | None = None
     must_play: bool | None = None
     wrap: bool | None = None
@@ -154,6 +154,11 @@ def option_values(game: str, name: str) -> Sequence[Any]:
     if name == "lead":
         return (None, *cards_in(SEVENS))
     return PRESETS[game].player_counts if name == "players" else _CHOICES[name]
+
+
+def round_rules(game: Rules | str) -> Rules:
+    """`as_rules`, where "match" stands for the game of its rounds."""
+    return as_rules(ROUND_GAME if isinstance(game, str) and game == MATCH else game)
 
 
 def _checked_option(game: str, name: str, value: Any) -> object:

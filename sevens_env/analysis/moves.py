@@ -36,7 +36,9 @@ def moves_in(parts: Mapping[str, Array]) -> Iterator[Move]:
     seat = int(parts["first"].argmax())
     for turn in range(1, last + 1):
         for run in range(runs.get(turn, 0) + (turn < last)):
-            while not to_go[seat]:
+            if max(to_go) <= 0:
+                raise ValueError("This information state contradicts itself: nobody can move.")
+            while to_go[seat] <= 0:
                 seat = (seat + 1) % seats
             cards = left_hands[turn, run]
             for holder in cards.values() if cards or run < runs.get(turn, 0) else [seat]:

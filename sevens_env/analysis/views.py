@@ -12,11 +12,12 @@ from sevens_env.analysis.hints import observed_hints
 from sevens_env.analysis.moves import Move, moves_in
 from sevens_env.backend import Array
 from sevens_env.cards import JOKER, NUM_CARDS, PASS, SPECIAL, THE_JOKER, card_name
+from sevens_env.engine.last_moves import last_move_in_words
 from sevens_env.engine.limits import may_compile
 from sevens_env.engine.masks import mask_for
 from sevens_env.engine.observation.layout import checked_observations, layouts_by_size
 from sevens_env.engine.rules.board import ARM_OF, ARMS
-from sevens_env.rules import Rules, as_rules
+from sevens_env.rules import Rules, round_rules
 
 
 class Hint(NamedTuple):
@@ -32,7 +33,7 @@ class Hint(NamedTuple):
 
 def decode(observation: ArrayLike, rules: Rules | str) -> "View":
     """One seat's observation, of any kind, as a `View`."""
-    rules = as_rules(rules)
+    rules = round_rules(rules)
     return View(checked_observations(observation, rules, batched=False)[0].copy(), rules)
 
 
@@ -239,10 +240,9 @@ class View:
         return tuple(moves_in(self._layout.split(self.observation)))
 
     def _last_move(self, distance: int) -> str | None:
-        shown, special = self._cards("last_card", distance), self._count("last_special", distance)
-        if shown:
-            return action_name(shown[0] + SPECIAL * special, self.rules)
-        return "discard" if special else "pass" if self._count("last_passed", distance) else None
+        passed, special = (self._count(part, distance) for part in ("last_passed", "last_special"))
+        bits = self._cards("last_card", distance).bits | passed << PASS | special << SPECIAL
+        return last_move_in_words(bits, self.rules)
 
     def _seat_line(self, distance: int) -> str:
         facts = {

@@ -12,8 +12,7 @@ from sevens_env.bots.network import NetworkAgent
 from sevens_env.bots.own_modules import AgentWithModules
 from sevens_env.bots.python_names import names_python_object, python_object
 from sevens_env.bots.rule_bots import RULE_BOTS, RuleBot
-from sevens_env.engine.rules.match import MATCH, ROUND_GAME
-from sevens_env.rules import Rules, as_rules
+from sevens_env.rules import Rules, round_rules
 from sevens_env.support import exit_is_an_error
 
 AgentSpec: TypeAlias = Any
@@ -40,7 +39,7 @@ def load_agent(agent: AgentSpec, rules: Rules | str, *, sample: bool = False) ->
 
     A network plays its best legal action, or with `sample` draws from its policy.
     """
-    rules = as_rules(ROUND_GAME if rules == MATCH else rules)
+    rules = round_rules(rules)
     if isinstance(agent, str | os.PathLike):
         name, chance = split_dial(os.fspath(agent).strip())
         named = _named(name, rules, sample)

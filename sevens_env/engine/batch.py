@@ -39,7 +39,7 @@ from sevens_env.engine.rows import Rows
 from sevens_env.engine.seeds import Seed, seed_sequence, streams
 from sevens_env.engine.state import EVERY_ROW, SEAT_WORD, game_at, player_at
 from sevens_env.presets import Ranking
-from sevens_env.rules import Rules, as_rules
+from sevens_env.rules import Rules, as_rules, round_rules
 
 
 class IllegalActionError(ValueError):
@@ -248,9 +248,8 @@ class Engine(Rows):
     def view_of(self, viewer: int, parts: Layout) -> Array:
         """What a seat, `kernels.MOVER` or `kernels.LEARNER` sees, bar a match's scores."""
         out = self.outputs.empty(self.num_games, parts.size)
-        self.run(kernels.observe, parts.words, viewer, out)
-        if parts.has_history:
-            self.run(kernels.remember, parts.words, viewer, out)
+        kernel = kernels.observe_and_remember if parts.has_history else kernels.observe
+        self.run(kernel, parts.words, viewer, out)
         if parts.privileged:
             self.run(kernels.reveal, parts.words, viewer, out)
         return out
@@ -326,6 +325,7 @@ class Engine(Rows):
             player_at(new, each_seat).passes = player_at(old, each_seat).passes
         games._deal_hidden_cards(observations, observers, rng)
         if self.description.history:
+            self._require_history()
             games.run(retell, self.rows, observers)
         return games
 
@@ -339,8 +339,11 @@ class Engine(Rows):
         jit: bool = True,
         threads: int | None = None,
     ) -> Self:
-        """A game for each of [N, F] observations, dealt as by `resample`, seen from seat 0."""
-        model = cls(rules, seed=0, jit=jit, threads=threads)
+        """A game for each of [N, F] observations, dealt as by `resample`, seen from seat 0.
+
+        The games have no history, even where the observations are information states.
+        """
+        model = cls(round_rules(rules), seed=0, jit=jit, threads=threads)
         seen, _ = checked_observations(observations, model.rules)
         seen = np.ascontiguousarray(seen[:, : model.observation_size])
         observers = np.zeros(

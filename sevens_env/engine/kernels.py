@@ -78,8 +78,7 @@ def advance(
     rules, at = flags_at(flags, 0), offsets_at(offsets, 0)
     for i in each(start, stop):
         game, move = game_at(rows, i), moves[i]
-        if some(move >= 0):
-            step(rules, only(game, move >= 0), only(move, move >= 0))
+        apply_checked(rules, game, move)
         over = game.in_play == 0
         done[i] = ended = over & (move >= 0)
         for seat in range(rules.players):
@@ -171,6 +170,19 @@ def remember(
     rules, at = flags_at(flags, 0), offsets_at(offsets, 0)
     for i in each(start, stop):
         game = game_at(rows, i)
+        write_history(rules, at, game, chosen_seat(game, seat), cells_at(out, i))
+
+
+@Kernel.tailored
+def observe_and_remember(
+    start: int, stop: int, flags: Array, rows: Array, offsets: Array, seat: int, out: Array
+) -> None:
+    """`observe` and `remember` in one pass."""
+    rules, at = flags_at(flags, 0), offsets_at(offsets, 0)
+    for i in each(start, stop):
+        game, cells = game_at(rows, i), blank_cells(out, i)
+        write_observation(rules, at, game, chosen_seat(game, seat), cells)
+        store(cells)
         write_history(rules, at, game, chosen_seat(game, seat), cells_at(out, i))
 
 

@@ -15,6 +15,7 @@ from sevens_env.rules import Rules
 
 # With fewer games than this, waking a thread costs more than it saves.
 _GAMES_PER_THREAD = 1024
+_UNKNOWN = -1
 
 
 class Rows:
@@ -24,6 +25,7 @@ class Rows:
     description: Description
     jit: bool
     threads: int
+    _joined_late = False
 
     def _adopt(self, rows: Array) -> None:
         # A fused loop wants a game's words together; NumPy wants a field's.
@@ -68,21 +70,30 @@ class Rows:
         described = self.description
         return bytes_of(game_at(self.rows, indices), described.flags.log_at, described.longest_game)
 
+    @property
+    def past_is_lost(self) -> bool:
+        """Whether any game has had moves that no history noted."""
+        if self.description.history:
+            return self._joined_late and bool((self.per_game("first") == _UNKNOWN).any())
+        return bool(self._under_way().any())
+
+    def _under_way(self) -> Array:
+        # A game that was rebuilt from an observation has no hands as dealt.
+        return np.asarray((self.per_game("moves") > 0) | ~self.per_seat("dealt").any(axis=1))
+
     def keep_history(self) -> None:
-        """Keep a history from now on. A game under way counts as beginning at its position."""
+        """Keep a history of each game that has had no move yet, and of all later deals."""
         if not self.description.history:
-            self.description = describe(self.rules, True)
+            self.description, self._joined_late = describe(self.rules, True), True
             more = self.description.row_width - self.rows.shape[1]
             self._adopt(np.pad(self.rows, [(0, 0), (0, more)]))
-            under_way = (self.per_game("moves") > 0) | (self.per_game("has_deal") == 0)
-            game = game_at(self.rows, np.flatnonzero(under_way))
-            game.first, game.moves, game.has_deal = game.seat, 0, 0
-            for seat in range(self.rules.players):
-                player_at(game, seat).dealt = player_at(game, seat).hand
+            game_at(self.rows, np.flatnonzero(self._under_way())).first = _UNKNOWN
 
     def _require_history(self) -> None:
         if not self.description.history:
             raise ValueError("This engine keeps no actions. Build it with history=True.")
+        if self.past_is_lost:
+            raise ValueError("This engine began to keep a history while a game was under way.")
 
     def copy_games(self, source: Self, indices: Array) -> None:
         """Make these games what they are in another engine of the same rules."""

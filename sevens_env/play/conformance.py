@@ -16,7 +16,7 @@ from sevens_env.cards import PASS, THE_JOKER
 from sevens_env.engine.batch import Engine
 from sevens_env.engine.observation.layout import INFORMATION_STATE, layout
 from sevens_env.play.playouts import play_out
-from sevens_env.rules import Rules, as_rules
+from sevens_env.rules import Rules, round_rules
 
 _LOOKED_AT_SINGLY = 40
 
@@ -27,7 +27,7 @@ def api_test(rules: Rules | str, games: int = 8, seed: int = 0) -> None:
     Both modes must agree, and positions, views, resampling and records must give back the game
     that they came from. It cannot tell whether the rules are the ones that you meant.
     """
-    rules, rng = as_rules(rules), np.random.default_rng(seed)
+    rules, rng = round_rules(rules), np.random.default_rng(seed)
     positions = _every_position(rules, games, seed)
     few = positions.take(rng.permutation(len(positions))[:_LOOKED_AT_SINGLY])
     checks: list[tuple[Callable[[Engine, np.random.Generator], None], Engine]] = [

@@ -102,7 +102,7 @@ class Matches(Episodes):
 
     def play_one(self, move: int) -> bool:
         """`play` with less around it, for one game that is shown. Return whether it is over."""
-        if move < 0 or self._asks_every_move:
+        if move < 0 or self._asked or self._asks_every_move:
             self.play(np.array([move]))
         elif not super().play_one(move):
             return False

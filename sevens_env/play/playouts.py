@@ -25,13 +25,12 @@ def play_out(
     if len(agents) != players:
         raise ValueError(f"Name one agent, or one for each of {players} seats, not {len(agents)}.")
     seated = [load_agent(agent, games.rules) for agent in agents]
-    if not games.description.history and games.per_game("moves").any():
-        for agent in seated:
-            if (parts := wanted_layout(agent, games.rules)).has_history:
-                raise ValueError(
-                    f"{agent_name(agent)} takes the kind of observation {parts.kind!r}, but these"
-                    " games can give only 'observation'. Build their engine with history=True."
-                )
+    for agent in seated:
+        if (parts := wanted_layout(agent, games.rules)).has_history and games.past_is_lost:
+            raise ValueError(
+                f"{agent_name(agent)} takes the kind of observation {parts.kind!r}, but these"
+                " games can give only 'observation'. Build their engine with history=True."
+            )
     seating = Seating(games, [Lineup(seated)])
     if rng is not None:
         game_at(games.rows, EVERY_ROW).choice_key = as_field(rng.integers(1 << 63, size=len(games)))

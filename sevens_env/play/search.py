@@ -7,7 +7,7 @@ import numpy as np
 from sevens_env.backend import Array
 from sevens_env.bots.agent import Agent, agent_name, checked_batch, wanted_layout
 from sevens_env.bots.loading import AgentSpec, load_agent
-from sevens_env.bots.network import NetworkAgent
+from sevens_env.bots.network import NetworkAgent, plays_best_score
 from sevens_env.bots.rule_bots import RuleBot
 from sevens_env.bots.shipped import shipped_path
 from sevens_env.engine.batch import Engine
@@ -15,7 +15,7 @@ from sevens_env.engine.limits import checked_count, may_compile
 from sevens_env.engine.observation.layout import PLAIN, layout
 from sevens_env.play.inference import plausibility
 from sevens_env.play.playouts import play_out
-from sevens_env.rules import Rules, as_rules
+from sevens_env.rules import Rules, round_rules
 
 GUIDED_PLAYOUTS = 2000
 RULE_BOT_PLAYOUTS = 40_000
@@ -50,7 +50,7 @@ class SearchAgent:
     def __init__(
         self, rules: Rules | str, playouts: int | None = None, guide: AgentSpec = None
     ) -> None:
-        self.rules = as_rules(rules)
+        self.rules = round_rules(rules)
         if guide is None:
             guide = "trained" if shipped_path(self.rules) else "hard"
         self.guide = load_agent(guide, self.rules)
@@ -75,7 +75,8 @@ class SearchAgent:
             for spent in range(0, share, _GAMES_AT_ONCE)
         ]
         self._network = self.guide if isinstance(self.guide, NetworkAgent) else None
-        self._player = self.guide if fused else _SkippingForcedMoves(self.guide)
+        skips_by_itself = fused or plays_best_score(self.guide)
+        self._player = self.guide if skips_by_itself else _SkippingForcedMoves(self.guide)
 
     def act(self, observations: Array, masks: Array, rng: np.random.Generator) -> Array:
         """[N] actions for a batch of observations and masks."""

@@ -14,7 +14,6 @@ from sevens_env.backend import Array, as_field
 from sevens_env.bots.agent import Agent, AgentError, agent_name, wanted_layout
 from sevens_env.bots.network import NetworkAgent, plays_best_score
 from sevens_env.bots.rule_bots import RuleBot
-from sevens_env.engine import kernels
 from sevens_env.engine.batch import Engine, IllegalActionError
 from sevens_env.engine.kernels import MOVER
 from sevens_env.engine.limits import may_compile, thread_limit
@@ -34,6 +33,8 @@ class _UndoOnError:
 
     def __init__(self, seating: "Seating") -> None:
         arrays = seating.games.rows, seating.next_up, seating.rewards, *seating._memories.values()
+        if len(seating) == 1:  # a batch is shown in new arrays at each step
+            arrays += seating.seen, seating.masks
         self._seating, self._attributes = seating, seating._snapshot()
         self._arrays = [(array, array.copy("K")) for array in arrays]
         self._drawn = seating._rng and seating._rng.bit_generator.state
@@ -49,7 +50,6 @@ class _UndoOnError:
             self._seating._rng.bit_generator.state = self._drawn
         for array, before in self._arrays:
             array[...] = before
-        self._seating._show_again()
 
 
 _NOTHING_TO_UNDO = nullcontext()
@@ -299,11 +299,6 @@ class Seating:
             except (Exception, SystemExit):
                 return games.take([at])
         return games.take([0])
-
-    def _show_again(self) -> None:
-        if len(self.seen):
-            self.games.run(kernels.observe, self.games.layout.words, MOVER, self.seen)
-            self.games.run(kernels.masks, self.masks)
 
     def all_or_nothing(self) -> AbstractContextManager[None]:
         """Put everything back as it was if the block raises, as only an asked agent makes it."""

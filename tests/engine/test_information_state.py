@@ -110,3 +110,11 @@ def test_it_needs_a_history():
         se.Engine("bieqi").information_state()
     with pytest.raises(ValueError, match="information_state"):
         _ = se.decode(se.Engine("bieqi").observe()[0], "bieqi").history
+
+
+def test_a_history_that_nobody_can_have_made_is_refused():
+    parts = se.layout("bieqi", observation="information_state")
+    state = np.zeros(parts.size, np.int8)
+    state[parts.parts["passes_since"].cells] = 1
+    with pytest.raises(ValueError, match="contradicts"):
+        _ = se.decode(state, "bieqi").history

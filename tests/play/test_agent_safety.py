@@ -126,3 +126,12 @@ def test_an_observation_with_a_place_before_the_end_is_refused():
     games.layout.split(seen)["place"][0, 2] = 1
     with pytest.raises(ValueError, match="contradicts itself"):
         se.Engine.from_observations("fantan", seen, np.random.default_rng(0))
+
+
+def test_a_failed_reset_shows_nobody_a_bots_hand():
+    answers = iter([se.PASS])
+    table = se.aec_env("bieqi", bots={0: lambda seen, mask: next(answers)})
+    table.reset(options={"position": {"hands": ["KS", "KH KD"], "seat": 0, "pass_run": 3}})
+    with pytest.raises(se.AgentError):
+        table.reset()
+    assert se.decode(table.observe("player_1")["observation"], "bieqi").hand == {"KH", "KD"}

@@ -1,5 +1,7 @@
 """Agents that ask for another kind of observation play beside those that do not."""
 
+import copy
+
 import gymnasium as gym
 import numpy as np
 import pytest
@@ -71,14 +73,17 @@ def test_one_can_join_an_environment_that_kept_no_history():
     assert max(parts["card_turns"].max() for parts in reader.shown) > 20
 
 
-def test_games_under_way_then_count_from_their_position():
+def test_its_joining_changes_no_game_under_way_and_invents_no_history():
     env = gym.make("PaiQi-v0")
-    env.step(env.reset(seed=0)[1]["action_mask"].argmax())
+    *_, info = env.step(env.reset(seed=0)[1]["action_mask"].argmax())
+    control = copy.deepcopy(env)
     env.unwrapped.set_opponent(Reader)
-    games = env.unwrapped.games
-    assert games.history() == []
-    known = games.information_state(0)
-    assert np.array_equal(games.resample(0, np.random.default_rng(0)).information_state(0), known)
+    for _ in range(5):
+        action = info["action_mask"].argmax()
+        seen, *_, info = env.step(action)
+        assert np.array_equal(seen, control.step(action)[0])
+    with pytest.raises(ValueError, match="under way"):
+        env.unwrapped.games.information_state()
 
 
 @pytest.mark.parametrize("kind", ["match", "match_information_state"])
@@ -106,8 +111,9 @@ def test_one_plays_in_the_arena_at_the_table_and_in_playouts():
     games = se.Engine("bieqi", 4, seed=0)
     se.play_out(games.take([0]), [copycat, "hard"])
     games.step(games.masks().argmax(1))
-    with pytest.raises(ValueError, match=r"'information_state'.*'observation'"):
-        se.play_out(games, [copycat, "hard"])
+    for pastless in (games, games.resample(None, np.random.default_rng(0))):
+        with pytest.raises(ValueError, match=r"'information_state'.*'observation'"):
+            se.play_out(pastless, [copycat, "hard"])
 
 
 @pytest.mark.parametrize("name", ["hard", "trained", "perfect", "search", copycat])
@@ -123,3 +129,11 @@ def test_an_unknown_kind_is_refused():
         gym.make("Bieqi-v0", observation="history")
     with pytest.raises(ValueError, match="match"):
         gym.make("SevensJoker-v0", observation="match")
+
+
+def test_the_match_is_a_name_wherever_an_observation_is_read():
+    seen, _ = gym.make("SevensMatch-v0").reset(seed=0)
+    games = se.Engine.from_observations("match", seen[None], np.random.default_rng(0))
+    assert se.decode(seen, "match").legal == tuple(np.flatnonzero(games.masks()))
+    assert se.action_name(53, "match") == "♠A with the Joker"
+    assert se.action_name(3, "bieqi") == "♠4"

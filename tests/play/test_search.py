@@ -26,8 +26,8 @@ def test_its_moves_are_legal_and_a_seed_repeats_them(game):
 
 @pytest.mark.parametrize("rules", [se.Rules("sevens", 5), se.Rules("paiqi", 3)], ids=repr)
 def test_it_beats_the_rule_bot_that_guides_it(rules):
-    agent = SearchAgent(rules, playouts=1000)
-    assert agent.guide.name == "hard"
+    agent = SearchAgent(rules, playouts=1000, guide="hard")
+    assert SearchAgent(se.Rules(rules.game, suits=3)).guide.name == "hard"
     assert mean_reward(agent, "hard", rules, deals=40).low > 0
 
 

@@ -15,9 +15,11 @@ AT_ONCE = 1000
 _REWARD_TOLERANCE = 1e-6
 
 
-def starting_games(records: Sequence[GameRecord], history: bool = False) -> Engine:
+def starting_games(
+    records: Sequence[GameRecord], history: bool = False, jit: bool = True
+) -> Engine:
     """An engine with these games, all of the same rules, before their first moves."""
-    games = Engine(records[0].rules, len(records), seed=0, history=history)
+    games = Engine(records[0].rules, len(records), seed=0, jit=jit, history=history)
     dealt = np.array([record.deal is not None for record in records])
     try:
         if dealt.any():
@@ -79,9 +81,9 @@ def _refuse(wrong: Array, message: str) -> None:
         raise RecordError(message, int(wrong.argmax()))
 
 
-def check_play(records: Sequence[GameRecord], history: bool = False) -> Engine:
+def check_play(records: Sequence[GameRecord], history: bool = False, jit: bool = True) -> Engine:
     """Play these games, all of the same rules, to their ends. A false one raises `RecordError`."""
-    games = starting_games(records, history)
+    games = starting_games(records, history, jit)
     for _ in play_through(games, records):
         pass
     return games

@@ -72,7 +72,7 @@ def record_lines(
     # The caller's word for where a game began is checked: a false record would spoil its file.
     if from_positions:
         try:
-            check_play(from_positions)
+            check_play(from_positions, jit=games.jit)
         except RecordError as error:
             raise ValueError(
                 "A game did not begin at the position given for it. Take that from"

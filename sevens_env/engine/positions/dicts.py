@@ -18,6 +18,7 @@ from sevens_env.cards import (
     cards_in,
 )
 from sevens_env.engine.description import Description
+from sevens_env.engine.last_moves import last_action
 from sevens_env.engine.limits import checked_count
 from sevens_env.engine.positions.checks import Seated, check_cards, check_proofs, settle_places
 from sevens_env.engine.positions.deals import (
@@ -73,7 +74,7 @@ def read_position(described: Description, row: Array) -> dict[str, Any]:
         "passes": [int(player.passes) for player in players],
         "pass_run": int(game.pass_run),
         "played": [int(player.played) for player in players],
-        "last_moves": [_last_move(int(player.last_move)) for player in players],
+        "last_moves": [last_action(int(player.last_move)) for player in players],
         "declined": [cards_in(player.declined) for player in players],
         "stuck_on": [cards_in(player.stuck_on) for player in players],
         "joker_seen": bool(game.joker_seen),
@@ -81,12 +82,6 @@ def read_position(described: Description, row: Array) -> dict[str, Any]:
         "forfeited": bool(game.forfeited),
     }
     return {key: facts[key] for key in position_keys(described.rules)}
-
-
-def _last_move(bits: int) -> int | str | None:
-    if shown := cards_in(bits & ~USED_SPECIAL):
-        return shown[0] + SPECIAL * bool(bits & USED_SPECIAL)
-    return "discard" if bits else None
 
 
 def store_positions(rows: Array, indices: Array, checked: Sequence[Array]) -> None:

@@ -11,10 +11,10 @@ from numpy.typing import ArrayLike
 
 from sevens_env.backend import Array, as_field
 from sevens_env.engine.rules.scoring import place_reward
+from sevens_env.presets import MATCH as MATCH
+from sevens_env.presets import ROUND_GAME as ROUND_GAME
 from sevens_env.rules import GAMES, Rules, as_rules, default_options
 
-MATCH, ROUND_GAME = "match", "joker"
-"""The match's name, and the game that each of its rounds is."""
 ROUNDS, MOST_ROUNDS = 4, 1000
 POINTS_PER_PLACE = 100
 FULL_BONUS = 10

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sevens_env.actions import action_name
-from sevens_env.cards import SPECIAL, THE_JOKER, cards_in
+from sevens_env.cards import THE_JOKER, cards_in
 from sevens_env.engine.batch import Engine
+from sevens_env.engine.last_moves import last_move_in_words
 from sevens_env.engine.limits import checked_count
-from sevens_env.engine.rules.step import USED_SPECIAL
 from sevens_env.engine.state import Player
 from sevens_env.rules import Rules
 from sevens_env.support import ordinal, printable
@@ -116,17 +115,8 @@ def _seat(
         hand=hand,
         discards=discards,
         facts=facts,
-        last_move=_last_move(rules, player.last_move),
+        last_move=last_move_in_words(player.last_move, rules) or "",
         last_card=next(iter(cards_in(player.last_move & rules.cards)), None),
         place=ordinal(place) if place else "",
         to_move=to_move,
     )
-
-
-def _last_move(rules: Rules, last_move: int) -> str:
-    if not last_move:
-        return ""
-    if last_move == USED_SPECIAL:
-        return "discard"
-    shown = cards_in(last_move)[0]
-    return action_name(shown + SPECIAL * bool(last_move & USED_SPECIAL), rules)
