@@ -6,6 +6,7 @@ import numpy as np
 
 from sevens_env.backend import Array
 from sevens_env.bots.agent import Agent, agent_name
+from sevens_env.bots.chances import move_chances
 from sevens_env.bots.rule_bots import RuleBot
 from sevens_env.engine.observation.layout import layout
 from sevens_env.rules import Rules
@@ -40,9 +41,8 @@ class Dial:
 
     def act(self, observations: Array, masks: Array, rng: np.random.Generator, *state: Any) -> Any:
         """[N] actions and, for an agent with memory, its new rows."""
-        # `easy` goes by the mask alone, so the agent may read any kind of observation.
-        blank = np.zeros((len(masks), layout(self.rules).size), np.int8)
-        actions, own = self._easy.act(blank, masks, rng), rng.random(len(masks)) < self.chance
+        actions = self._easy.act(self._blank(masks), masks, rng)
+        own = rng.random(len(masks)) < self.chance
         if state:
             # It is asked at every turn, so that its memory has no gaps.
             chosen, rows = self.agent.act(observations, masks, rng, *state)
@@ -57,6 +57,18 @@ class Dial:
                 )
             actions[own] = chosen
         return actions
+
+    def probabilities(self, observations: Array, masks: Array, *state: Any) -> Array:
+        """[N, A] the chance of each action. The agent must not draw without stating its own."""
+        easy = self._easy.probabilities(self._blank(masks), masks)
+        if not self.chance:
+            return easy
+        own = move_chances(self.agent, observations, masks, *state)
+        return self.chance * own + (1 - self.chance) * easy
+
+    def _blank(self, masks: Array) -> Array:
+        # `easy` goes by the mask alone, so the agent may read any kind of observation.
+        return np.zeros((len(masks), layout(self.rules).size), np.int8)
 
     def __repr__(self) -> str:
         return f"Dial({self.agent!r}, {self.chance})"

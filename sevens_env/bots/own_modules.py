@@ -1,6 +1,7 @@
 """Keeping apart the modules of agents' folders, so that v2/bot.py never gets v1's policy.py."""
 
 import copy
+import functools
 import importlib.util
 import pickle
 import pkgutil
@@ -136,14 +137,15 @@ class AgentWithModules:
         if name.startswith("_"):
             raise AttributeError(name)
         value = getattr(self._agent, name)
-        return self._initial_state if name == "initial_state" and value is not None else value
+        is_method = name in ("initial_state", "probabilities") and value is not None
+        return functools.partial(self._call, name) if is_method else value
 
     def __setattr__(self, name: str, value: Any) -> None:
         setattr(self._agent, name, value)
 
-    def _initial_state(self, num_games: int) -> Any:
+    def _call(self, method: str, *arguments: Any, **named: Any) -> Any:
         with self._modules:
-            return self._agent.initial_state(num_games)
+            return getattr(self._agent, method)(*arguments, **named)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # cloudpickle writes a module out whole only if sys.modules has none of its name.

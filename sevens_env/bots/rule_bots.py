@@ -55,6 +55,25 @@ def _act(
         bits_then_actions[i] = strategies.choose(rules, bot, known, bits_then_actions[i])
 
 
+@Kernel
+def _state_chances(
+    start: int,
+    stop: int,
+    flags: Array,
+    offsets: Array,
+    observations: Array,
+    masks: Array,
+    bot: int,
+    out: Array,
+) -> None:
+    rules, at = flags_at(flags, 0), offsets_at(offsets, 0)
+    for i in each(start, stop):
+        known = known_in_observation(rules, at, cells_at(observations, i), cells_at(masks, i))
+        odds = strategies.odds(rules, bot, known)
+        for action in range(rules.actions):
+            out[i, action] = strategies.chance_of(odds, action)
+
+
 class RuleBot:
     """``random``, ``easy``, ``medium`` or ``hard``. Environments run these inside their loop."""
 
@@ -69,6 +88,14 @@ class RuleBot:
         seen = observations, masks.view(np.int8)
         words = self._flags, self._layout.words
         _act.run(len(masks), *words, *seen, self.code, out, jit=may_compile.get())
+        return out
+
+    def probabilities(self, observations: Array, masks: Array) -> Array:
+        """[N, A] the chance that `act` takes each action."""
+        observations, masks = checked_batch(observations, masks, self.rules, self._layout)
+        out, seen = np.empty(masks.shape), (observations, masks.view(np.int8))
+        words = self._flags, self._layout.words
+        _state_chances.run(len(masks), *words, *seen, self.code, out, jit=may_compile.get())
         return out
 
     def choose(self, games: Engine) -> Array:

@@ -1,34 +1,86 @@
 """How the four rule bots choose. They are fixed yardsticks: a change here is a new version."""
 
+from typing import NamedTuple
+
 from sevens_env.backend import count, rule, some, where
 from sevens_env.bots.knowledge import Knowledge
 from sevens_env.cards import PASS, SPECIAL, THE_JOKER, Cards
-from sevens_env.engine.bitsets import nth_of_few, pips
+from sevens_env.engine.bitsets import lowest_index, nth_of_few, pips
 from sevens_env.engine.chance import below
 from sevens_env.engine.rules.board import beyond, opens_on_arm
-from sevens_env.engine.rules.legal import PASSING, Moves
+from sevens_env.engine.rules.legal import PASSING, Moves, allows
 from sevens_env.engine.state import Flags
 
 RANDOM, EASY, MEDIUM, HARD = 1, 2, 3, 4
 _WORST = -1000
 
 
+class Odds(NamedTuple):
+    """All that `choose` may do with what it knows."""
+
+    usual: Moves
+    best: Moves  # on a turn when it plays hard
+    held: Cards  # those of the best for which it then passes
+    hard: float  # the chance of such a turn
+
+
 @rule
 def choose(rules: Flags, bot: int, known: Knowledge, bits: int) -> int:
     """A bot's action, given 64 random bits."""
-    hard = (bot == HARD) | ((bot == MEDIUM) & (bits < 0))
+    hard = plays_hard(bot, bits)
+    action = any_of(candidates(rules, bot, hard, known), bits)
+    if not some(hard):
+        return action
+    return where(hard & holds_back(rules, known, action), PASS, action)
+
+
+@rule
+def odds(rules: Flags, bot: int, known: Knowledge) -> Odds:
+    """`choose` for every value of its random bits at once, with one bot in all games."""
+    hard = where(plays_hard(bot, 0), 0.5, 0.0) + where(plays_hard(bot, -1), 0.5, 0.0)
+    usual, best = candidates(rules, bot, False, known), candidates(rules, bot, hard > 0, known)
+    held, cards = best.plain & 0, where(hard > 0, best.plain & rules.cards, 0)
+    while some(cards != 0):
+        card = cards & -cards
+        held = held | where(holds_back(rules, known, lowest_index(card | PASSING)), card, 0)
+        cards = cards ^ card
+    return Odds(usual, best, held, hard)
+
+
+@rule
+def chance_of(given: Odds, action: int) -> float:
+    """How likely the bot is to take this action."""
+    usual, best, held, hard = given
+    ways = where(allows(Moves(best.plain & ~held, best.special), action), 1, 0)
+    ways = ways + where(action == PASS, count(held), 0)
+    usually = where(allows(usual, action), 1 - hard, 0.0)
+    return usually / size_of(usual) + hard * ways / size_of(best)
+
+
+@rule
+def plays_hard(bot: int, bits: int) -> int:
+    """Whether the bot plays this turn as `hard`. Only the sign of the bits counts."""
+    return (bot == HARD) | ((bot == MEDIUM) & (bits < 0))
+
+
+@rule
+def candidates(rules: Flags, bot: int, hard: int, known: Knowledge) -> Moves:
+    """The moves among which a bot draws."""
     plain, special = known.moves
     if some(bot != RANDOM):
         eager = never_holding_back(rules, known.moves)
         plain = where(bot == RANDOM, plain, eager.plain)
         special = where(bot == RANDOM, special, eager.special)
-    if not some(hard):
-        return any_of(Moves(plain, special), bits)
-    best = hard_moves(rules, known)
-    action = any_of(Moves(where(hard, best.plain, plain), where(hard, best.special, special)), bits)
-    if rules.joker or rules.discards:
-        return action
-    return where(hard & holds_back(rules, known, action), PASS, action)
+    if some(hard):
+        best = hard_moves(rules, known)
+        plain, special = where(hard, best.plain, plain), where(hard, best.special, special)
+    return Moves(plain, special)
+
+
+@rule
+def size_of(moves: Moves) -> int:
+    """How many moves there are."""
+    return count(moves.plain) + count(moves.special)
 
 
 @rule
@@ -97,6 +149,8 @@ def discard_score(rules: Flags, known: Knowledge, card: Cards) -> int:
 @rule
 def holds_back(rules: Flags, known: Knowledge, action: int) -> int:
     """Whether `hard` passes rather than play its best card."""
+    if rules.joker or rules.discards:
+        return False
     card = (1 << action) & rules.cards
     if rules.stall_limit:
         return known.leading & (opens_on_arm(rules, card, known.hand, known.table) > 0)
