@@ -30,11 +30,14 @@ _HOMES = {
     "arena": "tournament.api",
     "bot": "bots.card_bots",
     "decode": "analysis.views",
+    "exploitability": "tournament.exploitability",
     "export": "training.export",
     "hints": "analysis.hints",
     "layout": "engine.observation.layout",
     "load_agent": "bots.loading",
     "make_sb3_env": "envs.sb3",
+    "open_spiel_agent": "envs.open_spiel_agents",
+    "open_spiel_game": "envs.open_spiel",
     "parallel_env": "envs.multi_agent",
     "play_out": "play.playouts",
     "read_records": "analysis.records",
@@ -63,6 +66,8 @@ if TYPE_CHECKING:
     from sevens_env.envs.common import IllegalActionWarning as IllegalActionWarning
     from sevens_env.envs.multi_agent import aec_env as aec_env
     from sevens_env.envs.multi_agent import parallel_env as parallel_env
+    from sevens_env.envs.open_spiel import open_spiel_game as open_spiel_game
+    from sevens_env.envs.open_spiel_agents import open_spiel_agent as open_spiel_agent
     from sevens_env.envs.sb3 import make_sb3_env as make_sb3_env
     from sevens_env.envs.wrappers import ArmActions as ArmActions
     from sevens_env.play.conformance import api_test as api_test
@@ -70,6 +75,7 @@ if TYPE_CHECKING:
     from sevens_env.play.playouts import play_out as play_out
     from sevens_env.play.search import SearchAgent as SearchAgent
     from sevens_env.tournament.api import arena as arena
+    from sevens_env.tournament.exploitability import exploitability as exploitability
     from sevens_env.training.export import export as export
     from sevens_env.training.recipe import Recipe as Recipe
     from sevens_env.training.run import train as train

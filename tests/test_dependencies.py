@@ -9,18 +9,20 @@ from pathlib import Path
 
 CHECKOUT = Path(__file__).parents[1]
 PACKAGE = CHECKOUT / "sevens_env"
+IMPORTED_AS = {"pillow": "PIL", "open-spiel": "pyspiel"}
 FILES_OF_EXTRAS = {
     "train": ["training/*", "*/sb3*.py", "bots/torch_*.py", "*/records/torch_dataset.py"],
     "play": ["web/app.py", "web/guard.py", "web/server.py"],
     "plot": ["tournament/files.py", "tournament/lettering.py"],
     "minari": ["*/records/minari_export.py", "*/records/__init__.py"],
+    "open-spiel": ["envs/open_spiel*.py"],
     "ray": ["tournament/cluster.py"],
 }
 
 
 def import_names(requirements):
     names = (re.match(r"[\w-]+", requirement)[0] for requirement in requirements)
-    return {"PIL" if name == "pillow" else name.replace("-", "_") for name in names}
+    return {IMPORTED_AS.get(name, name.replace("-", "_")) for name in names}
 
 
 def libraries_of(file):

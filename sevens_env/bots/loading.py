@@ -25,6 +25,7 @@ _CLASSES = {
     "search": "sevens_env.play.search:SearchAgent",
 }
 _NEWEST = {"trained": 1, "search": 1}  # the others are at version 0
+_FROM_OPEN_SPIEL = "sevens_env.envs.open_spiel_agents:open_spiel_agent"
 _WAYS = (
     f"An agent is one of {', '.join(BUILT_INS)} (with -v0 or the like to pin a version); a"
     " path ending in .onnx; 'file.py:name' or 'module:name'; 'sb3:model.zip'; or, from Python, an"
@@ -82,6 +83,9 @@ def _from_object(agent: Any, rules: Rules, sample: bool) -> Agent:
         if isinstance(made_for, Rules) and made_for != rules:
             raise ValueError(f"{agent_name(agent)} was made for {made_for}, not for {rules}.")
         return cast(Agent, agent)
+    spiel = sys.modules.get("pyspiel")
+    if spiel and (isinstance(agent, spiel.Bot) or hasattr(agent, "action_probabilities")):
+        return cast(Agent, pkgutil.resolve_name(_FROM_OPEN_SPIEL)(agent, rules))
     if hasattr(agent, "for_rules"):
         return cast(Agent, agent.for_rules(rules))
     if (torch := sys.modules.get("torch")) and isinstance(agent, torch.nn.Module):

@@ -52,18 +52,23 @@ def cards_to_play(rules: Flags, dealt: Cards) -> Cards:
 
 
 @rule
+def share_of(rules: Flags, first: int, seat: int) -> int:
+    """How many cards a seat is dealt, when dealing starts at the seat `first`."""
+    dealt = rules.hand_size * rules.players if rules.hand_size else count(rules.deck)
+    gets_a_spare = (seat - first + rules.players * (seat < first)) < dealt % rules.players
+    return dealt // rules.players + gets_a_spare
+
+
+@rule
 def deal_hands(rules: Flags, game: Game) -> Cards:
     """Give each seat its share, and return the cards that are left for the stock."""
-    dealt = rules.hand_size * rules.players if rules.hand_size else count(rules.deck)
-    share, spare = dealt // rules.players, dealt % rules.players
     first = below(branch(game.key, FIRST_DEALT), rules.players)
     key = branch(game.key, HANDS)
     left = rules.deck
     for seat in range(rules.players):
         hand = left
         if rules.hand_size or seat < rules.players - 1:
-            gets_a_spare = (seat - first + rules.players * (seat < first)) < spare
-            hand = random_subset(left, share + gets_a_spare, branch(key, seat))
+            hand = random_subset(left, share_of(rules, first, seat), branch(key, seat))
         player_at(game, seat).dealt = hand
         left = left & ~hand
     return left

@@ -66,3 +66,10 @@ def match_rewards(rules: Rules, totals: ArrayLike) -> Array:
     places = match_places(totals)
     sharing = (places[..., None, :] == places[..., None]).sum(-1)
     return np.asarray(place_reward(rules.players, rules.reward == "win", as_field(places), sharing))
+
+
+def single_game(rules: Rules | str, what: str) -> Rules:
+    """`as_rules`, for something that cannot take the match."""
+    if rules == MATCH:
+        raise ValueError(f"{what} is for single games, not the match. Its rounds are {ROUND_GAME}.")
+    return as_rules(rules)
