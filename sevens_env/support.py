@@ -2,6 +2,7 @@
 
 import codecs
 import importlib.util
+import itertools
 import os
 import secrets
 import sys
@@ -47,6 +48,12 @@ def describe_exit(error: SystemExit) -> str:
 def user_path(path: str | os.PathLike[str]) -> Path:
     """A path with ``~`` read as a shell reads it. `Path.expanduser` raises at ``~draft.csv``."""
     return Path(os.path.expanduser(path))
+
+
+def unused_folder(name: str) -> Path:
+    """The first of ``runs/NAME``, ``runs/NAME-2``, … that does not exist yet."""
+    folders = (Path("runs", name if n == 1 else f"{name}-{n}") for n in itertools.count(1))
+    return next(folder for folder in folders if not os.path.lexists(folder))
 
 
 @contextmanager

@@ -14,8 +14,8 @@ from bieqi import RECIPE, RULES
 
 import sevens_env as se
 from sevens_env.cards import card_names
+from sevens_env.support import unused_folder
 from sevens_env.training.display import show_results
-from sevens_env.training.folder import unused_folder
 from sevens_env.training.run import train
 
 YOUR_SEAT, BOT_SEAT, DEALS_TO_TRY = 0, 1, 50

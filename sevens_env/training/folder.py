@@ -1,7 +1,6 @@
 """A run's folder: claiming it, replacing an earlier run in it, and its checkpoint."""
 
 import io
-import itertools
 import os
 import shutil
 import zipfile
@@ -20,12 +19,6 @@ RUN_FILES = BOT, CHECKPOINT, CURVE, LOGS
 REPLACEMENT = ".replacement"
 """Where a run trains until it is finished, if it is to replace an earlier one."""
 _CHECKPOINT_VERSION = 2
-
-
-def unused_folder(name: str) -> Path:
-    """The first of ``runs/NAME``, ``runs/NAME-2``, … that does not exist yet."""
-    folders = (Path("runs", name if n == 1 else f"{name}-{n}") for n in itertools.count(1))
-    return next(folder for folder in folders if not os.path.lexists(folder))
 
 
 def seed_folders(folder: Path) -> dict[int, Path]:

@@ -14,7 +14,7 @@ from sevens_env.bots.files import FileAgent
 from sevens_env.bots.loading import load_agent
 from sevens_env.engine.limits import checked_count
 from sevens_env.rules import Rules, as_rules
-from sevens_env.support import require_extra, user_path
+from sevens_env.support import require_extra, unused_folder, user_path
 from sevens_env.tournament.duplicate import MAX_SEED
 from sevens_env.training.recipe import Recipe
 
@@ -124,7 +124,7 @@ def run_folder(
     if out is None:
         if resume:
             raise ValueError("--resume needs --out, the folder of the run to carry on.")
-        return files.unused_folder(name)
+        return unused_folder(name)
     if (folder := user_path(out)).exists() and not folder.is_dir():
         raise NotADirectoryError(f"{folder} is a file, and --out must be a folder.")
     return folder
