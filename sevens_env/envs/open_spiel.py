@@ -212,4 +212,7 @@ def _game_type(game: str) -> Any:
 
 
 for _game in GAMES:
-    pyspiel.register_game(_game_type(_game), functools.partial(_from_parameters, _game))
+    _load = functools.partial(_from_parameters, _game)
+    # OpenSpiel lets go of it once Python has shut down, and to free it then would crash.
+    vars(_load)["never_freed"] = _load
+    pyspiel.register_game(_game_type(_game), _load)

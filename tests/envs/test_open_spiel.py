@@ -1,7 +1,10 @@
 """Our games under OpenSpiel's tests and algorithms, and its players in our arena."""
 
 import copy
+import importlib
 import pickle
+import subprocess
+import sys
 
 import numpy as np
 import pyspiel
@@ -80,6 +83,7 @@ def test_resampling_deals_the_hidden_cards_anew():
 
 
 def test_games_and_states_load_and_pickle():
+    importlib.import_module("sevens_env.envs.open_spiel")
     game = pyspiel.load_game("sevens_env_bieqi_draw(suits=1,low_rank=5,high_rank=9,hand_size=1)")
     assert game.rules == pickle.loads(pickle.dumps(game)).rules == TINY
     state = next(turns(game, 0))
@@ -89,6 +93,12 @@ def test_games_and_states_load_and_pickle():
         state.apply_action(0)
     with pytest.raises(ValueError, match="not the match"):
         se.open_spiel_game("match")
+
+
+def test_a_program_that_made_a_game_exits_cleanly():
+    code = "import sevens_env as se; state = se.open_spiel_game('bieqi').new_initial_state()"
+    ended = subprocess.run([sys.executable, "-c", code], capture_output=True)
+    assert (ended.returncode, ended.stderr) == (0, b"")
 
 
 @pytest.mark.parametrize(
