@@ -19,9 +19,9 @@ _HOMES = {
     "Engine": "engine.batch",
     "IllegalActionError": "engine.batch",
     "IllegalActionWarning": "envs.common",
+    "Recipe": "training.recipe",
     "RecordError": "analysis.records",
     "RecordWriter": "analysis.records",
-    "Recipe": "training.recipe",
     "SearchAgent": "play.search",
     "View": "analysis.views",
     "action_values": "analysis.solver",
@@ -29,19 +29,28 @@ _HOMES = {
     "api_test": "play.conformance",
     "arena": "tournament.api",
     "bot": "bots.card_bots",
+    "connected": "tournament.cluster",
     "decode": "analysis.views",
     "exploitability": "tournament.exploitability",
     "export": "training.export",
+    "find_mistakes": "analysis.mistakes",
+    "format_position": "analysis.typed_positions",
     "hints": "analysis.hints",
+    "judge": "analysis.mistakes",
     "layout": "engine.observation.layout",
     "load_agent": "bots.loading",
     "make_sb3_env": "envs.sb3",
     "open_spiel_agent": "envs.open_spiel_agents",
     "open_spiel_game": "envs.open_spiel",
     "parallel_env": "envs.multi_agent",
+    "parse_position": "analysis.typed_positions",
     "play_out": "play.playouts",
     "read_records": "analysis.records",
+    "render_picture": "envs.rendering.picture",
+    "render_text": "envs.rendering",
+    "replay": "analysis.records",
     "solve": "analysis.solver",
+    "stream_records": "analysis.records",
     "train": "training.run",
     "write_dataset": "play.datasets",
 }
@@ -49,11 +58,17 @@ _HOMES = {
 if TYPE_CHECKING:
     from sevens_env.analysis.card_sets import CardSet as CardSet
     from sevens_env.analysis.hints import hints as hints
+    from sevens_env.analysis.mistakes import find_mistakes as find_mistakes
+    from sevens_env.analysis.mistakes import judge as judge
     from sevens_env.analysis.records import RecordError as RecordError
     from sevens_env.analysis.records import RecordWriter as RecordWriter
     from sevens_env.analysis.records import read_records as read_records
+    from sevens_env.analysis.records import replay as replay
+    from sevens_env.analysis.records import stream_records as stream_records
     from sevens_env.analysis.solver import action_values as action_values
     from sevens_env.analysis.solver import solve as solve
+    from sevens_env.analysis.typed_positions import format_position as format_position
+    from sevens_env.analysis.typed_positions import parse_position as parse_position
     from sevens_env.analysis.views import View as View
     from sevens_env.analysis.views import decode as decode
     from sevens_env.bots.agent import Agent as Agent
@@ -68,6 +83,8 @@ if TYPE_CHECKING:
     from sevens_env.envs.multi_agent import parallel_env as parallel_env
     from sevens_env.envs.open_spiel import open_spiel_game as open_spiel_game
     from sevens_env.envs.open_spiel_agents import open_spiel_agent as open_spiel_agent
+    from sevens_env.envs.rendering import render_text as render_text
+    from sevens_env.envs.rendering.picture import render_picture as render_picture
     from sevens_env.envs.sb3 import make_sb3_env as make_sb3_env
     from sevens_env.envs.wrappers import ArmActions as ArmActions
     from sevens_env.play.conformance import api_test as api_test
@@ -75,6 +92,7 @@ if TYPE_CHECKING:
     from sevens_env.play.playouts import play_out as play_out
     from sevens_env.play.search import SearchAgent as SearchAgent
     from sevens_env.tournament.api import arena as arena
+    from sevens_env.tournament.cluster import connected as connected
     from sevens_env.tournament.exploitability import exploitability as exploitability
     from sevens_env.training.export import export as export
     from sevens_env.training.recipe import Recipe as Recipe

@@ -32,6 +32,8 @@ class CardSet(Set[Card]):
     """A frozen set of cards, in the order of their ids. It takes cards by id or by name.
 
     ``"6S" in hand``, ``hand & playable``, ``hand - {"6S"}`` and ``rng.choice(hand)`` all work.
+
+    Its members are of the class `Card`.
     """
 
     __slots__ = ("bits",)

@@ -39,7 +39,11 @@ class Hints(NamedTuple):
 
 
 def hints(games: Engine) -> Hints:
-    """Hints for each game's mover. A finished game has none."""
+    """Hints for each game's mover. A finished game has none.
+
+    A hint uses only what the mover knows. For ``risk``, each unseen card is equally likely to be
+    anywhere.
+    """
     if not isinstance(games, Engine):
         raise TypeError(
             f"hints takes an Engine, not {type(games).__name__}. For an observation, use"

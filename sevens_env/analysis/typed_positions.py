@@ -40,7 +40,17 @@ def _typed(card_id: int) -> str:
 
 
 def parse_position(text: str) -> Engine:
-    """An engine of the one game that the text describes, with seat 0 to move."""
+    """An engine of one game of two-player ``bieqi``, from text, with seat 0 to move.
+
+    - ``2S KH / AS QH`` is the mover's hand, and then the other. Every other card is on the table.
+    - ``2S KH / AS QH / passes 3`` is the same after three passes in a row (0 to 3).
+    - ``5S 9H ... / table 6S 8H`` is the mover's hand and the whole table, whose 7s may be left out.
+      The other player holds the rest.
+    - 24 cards alone are a fresh deal.
+
+    Cards are named as for `card`, with commas or spaces between them, in at most 2,000 characters.
+    A card that is repeated, missing, or cut off from its 7 on the table is refused by name.
+    """
     parts = _parts(text)
     passes = _passes(parts.pop("passes", ["0"]))
     piles = {label: [card(word) for word in words] for label, words in parts.items()}

@@ -214,7 +214,10 @@ class View:
 
     @property
     def discards_before(self) -> tuple[dict[Card, int], ...]:
-        """For each seat and playable card that it declined: its discards before it first did."""
+        """For each seat, ``{card: count}``: its discards when it first declined that playable card.
+
+        The seat does not hold the card. Only those earlier discards can hide it.
+        """
         return tuple(
             {
                 card: self._count("discards_before", len(ARMS) * distance + ARM_OF[card])
@@ -231,7 +234,10 @@ class View:
 
     @cached_property
     def history(self) -> tuple[Move, ...]:
-        """The moves so far, in order. Only a view of an information state has them."""
+        """The moves so far, in order. Only a view of an information state has them.
+
+        Another seat's discard has the action ``None``.
+        """
         if not self._layout.has_history:
             raise ValueError(
                 "This view was made of an observation, and history needs an information_state."

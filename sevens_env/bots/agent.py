@@ -16,15 +16,21 @@ from sevens_env.rules import Rules
 class Agent(Protocol):
     """Chooses moves from observations and masks alone, so it cannot see a hidden card.
 
-    It may have a ``name``, and an ``observation``: the kind that it is given, if not the plain one.
+    It may have these attributes:
 
-    An agent with memory also has ``initial_state(num_games)``, which
-    returns an array with a row for each game. Its `act` then takes the rows of the games in the
-    batch as a fourth argument, and returns ``(actions, new_rows)``.
+    - ``name``, which appears in infos and reports.
+    - ``observation``, the kind that it is given, if not the plain one. It refuses any other kind,
+      but ignores a match's scores that it did not ask for.
+    - ``initial_state(num_games)``, which gives it memory. That returns an array with a row for each
+      game. `act` then takes the rows of its batch as a fourth argument, and returns ``(actions,
+      new_rows)``. New rows are stored with the dtype and shape of the first ones.
     """
 
     def act(self, observations: Array, masks: Array, rng: np.random.Generator) -> Array:
-        """[N] actions for [N, F] observations and [N, A] masks."""
+        """[N] integer actions, for int8 [N, F] observations and bool [N, A] masks.
+
+        Take all randomness from `rng`, and a seed repeats the games.
+        """
         ...
 
 

@@ -72,6 +72,10 @@ def bot(*, observation: str = ..., ask_forced: bool = ...) -> Callable[[Choice],
 def bot(function: Any = ..., *, observation: str = "", ask_forced: bool = True) -> Any:
     """Make an agent of ``function(view, rng)``, which returns an action's id or its name.
 
+    It may return a card, or words such as "6S", "pass", "discard KC" or "4H with the Joker". An
+    illegal choice is an error. It runs once for each game and turn, so on large batches an `Agent`
+    that takes arrays is faster.
+
     Args:
         observation: With "information_state", its views have a `history`.
         ask_forced: With ``False``, a move that is the only legal one is made without asking.

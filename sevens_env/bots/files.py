@@ -58,6 +58,9 @@ class FileAgent(NetworkAgent):
 
     With ``None`` it takes the file's own. ``metadata`` is the file's description of itself, and
     ``sha256`` the digest of its bytes.
+
+    It can be pickled, deep-copied and used after a fork. It shares a batch of more than 512 games
+    between the cores, up to the environment's ``threads`` or else ``NUMBA_NUM_THREADS``.
     """
 
     def __init__(self, data: bytes, rules: Rules | None, name: str, sample: bool = False) -> None:

@@ -38,7 +38,17 @@ _WAYS = (
 def load_agent(agent: AgentSpec, rules: Rules | str, *, sample: bool = False) -> Agent:
     """The `Agent` that plays these rules, from its name, its file or a Python object.
 
-    A network plays its best legal action, or with `sample` draws from its policy.
+    A network plays the legal action with the best score, or with `sample` draws from the softmax of
+    the legal scores. Its move is legal even if the scores are not finite. A bot file gives a
+    `FileAgent`.
+
+    In ``module:name``, the module may lie in the working folder. In ``file.py:name``, the file can
+    import the modules in its own folder, at its top or inside a function. Each folder keeps its
+    own: ``bot.py`` and ``old/bot.py`` can both ``import policy``. The names of Python's modules and
+    of installed packages always mean those.
+
+    With a dial, as in ``trained@0.7``, an agent with memory is still asked at every turn. It is not
+    told when its move was replaced.
     """
     rules = round_rules(rules)
     if isinstance(agent, str | os.PathLike):

@@ -26,6 +26,7 @@ def replay(
 ) -> None:
     """Step through recorded games, with the mistakes marked in two-player bieqi.
 
+    Enter goes on a move, b goes back, m to the next mistake and n to the next game, and q quits.
     When the output is not a terminal, every move is printed at once.
     """
     stepping = sys.stdin.isatty() and sys.stdout.isatty()

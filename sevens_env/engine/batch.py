@@ -70,7 +70,7 @@ class Engine(Rows):
 
     Args:
         rules: `Rules`, or a game's name for its defaults.
-        num_games: The size of the batch.
+        num_games: The size of the batch, up to 4,194,304.
         seed: Game ``i`` gets the same deals whatever the batch size, `jit` and `threads`.
         jit: Run the rules fused by Numba, or else by NumPy alone.
         threads: The most threads to use on a large batch. ``None`` is one for each core.
@@ -115,6 +115,10 @@ class Engine(Rows):
 
         `deals` or `positions` gives one for each game selected. A `seed` restarts their streams
         of deals; in a list with a seed for every game, ``None`` leaves a stream running.
+
+        An impossible position is refused, and no game changes. The checks cover where each card
+        lies, hand sizes in ``bieqi-draw``, the lead, eliminations, places, and what forced passes
+        and discards prove. They do not look for a sequence of turns that leads to the position.
         """
         selected = self.selection(where)
         if deals is None and positions is None and seed is None:
@@ -283,7 +287,10 @@ class Engine(Rows):
         return bools
 
     def deal(self, index: int = 0) -> dict[str, Any]:
-        """The deal with which a game began, as `reset` takes it."""
+        """The deal with which a game began, as `reset` takes it.
+
+        A game that began at a position has none.
+        """
         return self.deals(checked_indices([index], len(self)))[0]
 
     def deals(self, indices: Array) -> list[dict[str, Any]]:
@@ -291,7 +298,10 @@ class Engine(Rows):
         return read_deals(self.description, self.rows, indices)
 
     def position(self, index: int = 0) -> dict[str, Any]:
-        """A game as it stands, hidden cards and all, as a dict that JSON and `reset` take."""
+        """A game as it stands, hidden cards and all, as a dict that JSON and `reset` take.
+
+        A game started from it shows every seat the same, and draws the same cards.
+        """
         return read_position(self.description, self.rows[checked_indices([index], len(self))])
 
     def history(self, index: int = 0) -> list[int]:
@@ -303,15 +313,39 @@ class Engine(Rows):
         return list(self.logs(chosen)[0, : game_at(self.rows, chosen[0]).moves].tobytes())
 
     def take(self, indices: ArrayLike) -> Self:
-        """An independent engine of these games, futures included. Repeats are allowed."""
+        """Copy games into an independent engine, by index or by a bool for each game.
+
+        An index may repeat. A copy has the same future: the same stock, the same later deals and
+        the same choices by rule bots.
+        """
         return self.with_rows(self.rows[checked_indices(indices, len(self))])
 
     def resample(self, seat: int | None, rng: np.random.Generator) -> Self:
         """An engine in which the cards hidden from a seat (``None``: the mover) are dealt anew.
 
-        Every placement of them that fits the seat's observation is equally likely. Nothing else
-        that is hidden carries over: the stock's order and all later deals come from `rng`.
-        A history keeps its open moves, so the seat's information state stays the same.
+        The seat's observation, mask and hints stay the same. The cards are read from that
+        observation alone, and the stock's order and all later deals come from `rng`, so nothing can
+        leak.
+
+        Every placement of the hidden cards is equally likely, if it fits these facts:
+
+        - The size of each hand, each pile of discards and the stock.
+        - A seat that was forced to pass or discard, or that used a "when_stuck" Joker, holds none
+          of the cards that were playable then.
+        - Such a card is among its discards only if it could have been discarded earlier.
+        - The Joker is with its known holder, and is never the only card of a seat in play.
+        - The first mover holds the lead, in ``paiqi`` and in ``fantan`` with ``lead``.
+        - In ``bieqi-draw`` somebody holds a playable card, unless the game ended for want of one.
+        - A finished game's places follow from the pips, where pips count. This is met by dealing
+          again, up to 4,096 times. After that the game keeps its places and rewards, but its hidden
+          pips may not add up to them.
+
+        Only proof counts. A pass that might have been chosen says nothing, and a king is as likely
+        a discard as an ace.
+
+        With ``history=True`` the open moves are kept, and so is the seat's information state. What
+        the others drew and discarded, and when, is made up to fit, so `deal`, `history` and records
+        work on the result.
         """
         viewer, old = self._viewer(seat), game_at(self.rows, EVERY_ROW)
         observers = self.seat if seat is None else np.full(self.num_games, viewer)
@@ -341,6 +375,7 @@ class Engine(Rows):
     ) -> Self:
         """A game for each of [N, F] observations, dealt as by `resample`, seen from seat 0.
 
+        An observation does not show a forfeit, so such a game is rewarded by its places.
         The games have no history, even where the observations are information states.
         """
         model = cls(round_rules(rules), seed=0, jit=jit, threads=threads)

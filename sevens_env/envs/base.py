@@ -25,21 +25,36 @@ register_conversions()
 
 
 class BaseEnv(Seeded):
-    """Sets up `Episodes`, and shows them.
+    """The arguments and methods that every environment has.
+
+    Without a seed, the first ``reset`` draws one, so copies of a new environment get different
+    deals. ``np_random_seed`` then holds it, and ``reset(seed=...)`` with that number plays the run
+    again. If you assign a generator to ``np_random``, every ``reset`` without a seed draws one from
+    it. The options of a ``reset`` hold for that one episode, and unknown keys are ignored.
+
+    Building an environment registers conversions of strings and of object arrays with Gymnasium,
+    for the whole process. Without them ``NumpyToTorch`` and ``ArrayConversion`` would fail on the
+    opponents' names.
 
     Args:
         game: A game's name, `Rules`, or "match".
-        num_games: The size of the batch.
-        lineups: Says who sits where, once the rules are known.
+        num_games: The size of the batch. Each kind of environment passes this itself.
+        lineups: Says who sits where, once the rules are known. Likewise.
         observation: "observation", or "information_state" to add the order of all that was seen.
-        dtype: That of observations and states: "int8" or "float32".
+        dtype: That of observations and states: "int8" or "float32". Agents, `decode` and
+            `Engine.from_observations` take either.
         illegal: "forfeit" ends the episode with -1, and "raise" raises.
         render_mode: "ansi", "rgb_array" or "human".
-        render_view: "own" hides what the learner cannot see, "open" shows every card, and a
-            seat's number shows what that seat sees.
-        record: A file to which each finished game is added.
+        render_view: "own" hides what the learner cannot see, "open" shows every card, and a seat's
+            number shows what that seat sees. In PettingZoo "own" is the first agent's seat.
+        record: A file to which each finished game is added, also by copies of the environment. The
+            rounds of an unfinished match are written when the next episode ends, or by `close`.
         jit, threads: As for `Engine`.
-        options: The game's options, such as ``players=3``, and a match's ``rounds`` and ``clock``.
+        options: The game's options, such as ``players=3``. A match also takes ``rounds``, up to
+            1,000, and ``clock``, a function that returns the time in seconds. Your thinking time
+            runs from the end of one ``step`` or ``reset`` to the next ``step``, and an opponent's
+            for as long as it takes to answer. In a batch, every game is charged the whole of that
+            time. A clock that runs backwards, or is not finite, raises ``ValueError``.
     """
 
     render_mode: str | None
@@ -104,7 +119,12 @@ class BaseEnv(Seeded):
         vars(self)["spec"] = spec
 
     def render(self) -> Any:
-        """The table as text or as a picture. In "human" mode it is printed."""
+        """The table as text or as a picture. In "human" mode it is printed.
+
+        `render_text` and `render_picture` explain the marks. A frame shows the game between your
+        steps, so the opponents' moves appear together. For a frame after every move, play all seats
+        through `aec_env`.
+        """
         return self._renderer.render(self.seating, 0)
 
     def close(self) -> None:

@@ -117,7 +117,11 @@ def _reset_needed() -> Exception:
 
 
 class SevensAECEnv(_SeatsEnv, AECEnv):  # type: ignore[misc]
-    """Turn by turn."""
+    """Turn by turn. An agent that is not to move has a mask of zeros.
+
+    A wrapper may end an episode by setting ``truncations``. Once one such agent has stepped out
+    with ``None``, all the others are truncated too. That game gives no rewards and is not recorded.
+    """
 
     agent_selection: str | None = ""
 
@@ -160,7 +164,10 @@ class SevensAECEnv(_SeatsEnv, AECEnv):  # type: ignore[misc]
 
 
 class SevensParallelEnv(_SeatsEnv, ParallelEnv):  # type: ignore[misc]
-    """One move a step. An agent that is not to move may only pass, and its action is not used."""
+    """One move a step.
+
+    An agent that is not to move may only pass. Its action is not used, and may be left out.
+    """
 
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
@@ -205,7 +212,11 @@ class SevensParallelEnv(_SeatsEnv, ParallelEnv):  # type: ignore[misc]
 
 
 def aec_env(game: Rules | str = "bieqi", **arguments: Any) -> SevensAECEnv:
-    """A game, or "match", as a PettingZoo ``AECEnv``. ``bots={seat: agent}`` fills seats."""
+    """A game, or "match", as a PettingZoo ``AECEnv``.
+
+    It takes the arguments of `BaseEnv`, and two more. ``bots={seat: agent}`` fills seats, each
+    given as ``1`` or "player_1". ``observation_key`` renames the key "observation".
+    """
     return SevensAECEnv(game, **arguments)
 
 

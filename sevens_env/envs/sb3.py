@@ -36,8 +36,19 @@ _OF_ONE_GAME = {
 class SevensVecEnv(VecEnv):
     """SB3's view of a `SevensVectorEnv` that deals a game again in the step in which it ends.
 
-    A game's info is empty until then. Each game answers as a single environment in a `Monitor`
-    would, but what is set or called is set or called for the whole batch.
+    It answers as a ``DummyVecEnv`` of ``Monitor`` wrappers would. So SB3 logs a reward curve, and
+    ``evaluate_policy`` reports true rewards under ``VecNormalize``. Add a ``VecMonitor`` only to
+    write a file; its warning about two monitors is harmless.
+
+    A game's info is empty until its last step. That has ``seat``, ``opponent``, ``place``,
+    ``illegal_action``, a match's ``score``, ``episode`` (``r``, ``l`` and ``t``),
+    ``terminal_observation`` and ``TimeLimit.truncated``. `reset_infos` has ``action_mask``,
+    ``seat`` and ``opponent``.
+
+    `get_attr` and `env_method` give each game its own spaces, seat, mask, observation, state and
+    frame, and ``env_method("reset", indices=...)`` deals only those games. Other attributes and
+    methods belong to the whole batch, so `set_attr` and `env_method` refuse a subset of ``indices``
+    for them.
     """
 
     def __init__(self, envs: SevensVectorEnv) -> None:
@@ -57,7 +68,10 @@ class SevensVecEnv(VecEnv):
         return [seed] * self.num_envs
 
     def reset(self) -> Array:
-        """Deal every game: at random, or as a "deal" or "position" given to `set_options` says."""
+        """Deal every game: at random, or as a "deal" or "position" given to `set_options` says.
+
+        ``set_options`` takes one dict, or one for each game. With ``{}`` a game is dealt as usual.
+        """
         observations = self._deal(np.ones(self.num_envs, np.bool_), self._next_seed, self._options)
         self._next_seed = None
         self._reset_options()
@@ -238,9 +252,11 @@ def make_sb3_env(
     dtype: Any = "float32",
     **arguments: Any,
 ) -> SevensVecEnv:
-    """A `VecEnv` of `n_envs` games. It takes ``opponent`` and the rest as ``gym.make_vec`` does.
+    """An SB3 ``VecEnv`` of `n_envs` games. It needs the ``train`` extra.
 
-    Observations are floats, because SB3 stores what its wrappers make of them in the space's dtype.
+    It takes ``opponent`` and the other arguments of `SevensEnv`. Keep the default `dtype` under
+    ``VecNormalize`` or any wrapper that rescales: SB3 stores the result in the space's type, so
+    int8 would cut off the fractions.
     """
     mode = AutoresetMode.SAME_STEP
     venv = SevensVecEnv(

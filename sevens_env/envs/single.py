@@ -16,7 +16,7 @@ from sevens_env.rules import Rules
 
 
 class SevensEnv(OneGameEnv, gymnasium.Env[Array, int]):
-    """Any of the games, or the match, for one learner.
+    """What ``gym.make`` builds: any of the games, or the match, for one learner.
 
     Args:
         game: A game's name, `Rules`, or "match".
@@ -53,7 +53,11 @@ class SevensEnv(OneGameEnv, gymnasium.Env[Array, int]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
-        """Deal, or take the options' "deal" or "position", and play up to the learner's turn."""
+        """Deal, or take the options' "deal" or "position", and play up to the learner's turn.
+
+        If the other seats end the game before that turn, the mask offers only the pass, and that
+        step delivers the result. No deal is dropped.
+        """
         self._deal(seed, options)
         self.seat = self.seating.learner.item()
         opponent = self.seating.names[self.seating.lineup.item()]

@@ -36,7 +36,12 @@ class Endings(NamedTuple):
 
 
 class SevensVectorEnv(BaseEnv, VectorEnv[Array, Array, Array]):
-    """`num_envs` games, each with one learner. The other arguments are those of `SevensEnv`."""
+    """What ``gym.make_vec`` builds: `num_envs` games, each with one learner.
+
+    The other arguments are those of `SevensEnv`. Infos have the form of ``SyncVectorEnv``'s, with a
+    ``_key`` mask beside each key. Gymnasium's own "sync" and "async" vector environments are made
+    of `SevensEnv`, so their default is floats.
+    """
 
     metadata = RENDER_METADATA
     closed = True  # until it is built, for Gymnasium 1.2 closes even a half-built one on deletion
@@ -81,6 +86,11 @@ class SevensVectorEnv(BaseEnv, VectorEnv[Array, Array, Array]):
 
         ``options["deals"]`` gives a deal for each of them, and ``options["deal"]`` one for all.
         So do ``"positions"`` and ``"position"``. A game with ``None`` in a list is dealt as usual.
+
+        One seed gives each game an unrelated stream, so seeds 0 and 1 share no deals, as they would
+        in a ``SyncVectorEnv``. With a list of seeds, each game is dealt as a single environment
+        with that seed would be, and ``None`` leaves that game's stream running. Agents other than
+        rule bots share one generator for the whole batch.
         """
         selected = self.games.selection((options or {}).get("reset_mask"))
         if not self._started and not selected.all():

@@ -16,10 +16,21 @@ from sevens_env.envs.arm_translator import REPLACED, ArmTranslator, with_arm_mas
 
 
 def ArmActions(env: Any) -> Any:
-    """Wrap a single, vector or SB3 environment, so that it takes an arm (0 to 7) or the pass (8).
+    """Give an environment nine actions that never forfeit: an arm (0 to 7), or the pass (8).
 
-    Arm ``2 * suit`` runs down from its 7, which it includes, and the next one up. A choice that
-    is not legal becomes a random legal move, and sets ``info["replaced_action"]``.
+    It wraps a single environment, a Gymnasium vector environment or an SB3 ``VecEnv``. Arm ``2 *
+    suit`` runs down from its 7, which it includes, and the next one up from the 8.
+
+    - An arm's action plays that arm's next card.
+    - In ``joker`` it makes the arm's Joker move, if that is legal. An arm never offers both.
+    - In ``paiqi``, a player who must discard gives up their furthest card from the 7 on that arm.
+      This is the one limit on what can be played: that arm's other cards cannot go first.
+    - Any other choice becomes a legal move drawn uniformly, and sets ``info["replaced_action"]``.
+      In an SB3 ``VecEnv`` the key is present only then. The environment's seed also seeds these
+      draws.
+
+    ``info["action_mask"]`` and ``action_masks()`` have nine entries, so MaskablePPO can use it too.
+    Rules with ``wrap`` are refused.
     """
     if isinstance(env, gymnasium.Env):
         return SingleArmActions(env)

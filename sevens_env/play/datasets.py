@@ -63,16 +63,21 @@ def write_dataset(
     progress: bool = False,
     **options: Any,
 ) -> Written:
-    """Add games to a file of records, none with the deal and the actions of another in it.
+    """Play any agents, and add their games to a file of records, with no game twice.
 
-    Where there are too few different games, it writes those that it finds, and warns.
+    A game with the deal and the actions of one in the file is left out, whoever played it. So is a
+    match with such a round. When under 1% of 4,000 games are new, as with a small deck, it stops,
+    keeps what it found, and warns. Games are written a thousand at a time, and after Ctrl-C those
+    stay.
 
     Args:
         game: A game's name, `Rules`, or "match".
-        agents: One agent, a list of them, or ``{name: agent}``. Each deal draws their seats.
+        agents: One agent, a list of up to 12, or ``{name: agent}``. Each deal draws their seats.
+            Fewer agents than seats repeat, and more take turns. Name one twice to double its share.
         path: The file, which is made if need be.
         moves: Stop after the game, or the match, that brings everyone's moves to this number.
-        seed: The same seed gives the same file.
+        seed: The same seed gives the same file. A second call on that file adds other games. The
+            deals are not the arena's, so the arena can test what learned from them.
         sample: Networks draw their moves from their policies, instead of playing their best.
         threads: As for `Engine`.
         progress: Show a progress bar on a terminal.

@@ -16,8 +16,9 @@ def play_out(
 ) -> None:
     """Finish every game, with one agent in all seats or a list that names one for each seat.
 
-    Rule bots need no observations, so this is the fastest way to get moves made. They go by
-    each game's own randomness, which copies of it share; an `rng` lets each choose for itself.
+    Rule bots need no observations, so this is the fastest way to get moves made. Without an `rng`
+    they choose alike in copies of one game, which suits comparing moves. Give one when the copies
+    should be separate samples.
     """
     players = games.rules.players
     if not isinstance(agents, list | tuple):

@@ -38,11 +38,27 @@ _PRIOR_SQUARE = 0.25
 class SearchAgent:
     """Plays its guide's move, unless playouts show that another is better.
 
+    For each move it:
+
+    1. Deals the hidden cards from its observation. With a network as the guide, it favours
+       the deals in which the network would have made the other seats' latest moves.
+    2. Tries each candidate on the same deals, and lets the guide finish them in every seat.
+       The candidates are a network's four favourite moves, or else all legal ones.
+    3. Drops the candidates that fall behind, and repeats with 10%, 15%, 25% and 50% of its
+       budget. Most moves are settled in the first round or two.
+    4. Plays the guide's move, unless another's mean gain over it, less one standard error, is
+       above 0.02.
+
+    The budget is a count and not a time, so the same batch and seed give the same moves. Early or
+    doubtful moves take several times the average, and a forced move takes no playout. A large batch
+    or budget is worked through in pieces, so memory is bounded.
+
     Args:
         rules: `Rules`, or a game's name.
-        playouts: The most games to play out for one move. The default depends on the guide.
-        guide: The agent that plays every seat of a playout. ``None`` is ``trained`` where one
-            ships for these rules, and else ``hard``.
+        playouts: The most games to play out for one move, up to 10,000,000. The default is 40,000
+            with a rule bot as the guide, and else 2,000.
+        guide: Any agent without memory that takes the plain observation. ``None`` is ``trained``
+            where one ships for these rules, and else ``hard``.
     """
 
     name = "search"

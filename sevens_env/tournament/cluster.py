@@ -62,6 +62,20 @@ def connected(address: str) -> Iterator[None]:
     """Join the cluster at this address, or with "local" start one, for the length of the block.
 
     A process that is connected to Ray already keeps that connection.
+
+    A local cluster contacts nothing beyond 127.0.0.1. That takes three changes while Ray starts:
+
+    - Ray finds its address by opening a socket towards a public DNS server, and listens on every
+      interface. ``RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER=0``, which holds on Linux too, stops both.
+    - Ray may report usage. ``RAY_USAGE_STATS_ENABLED=0`` stops that.
+    - The dashboard's process asks the metadata servers of three clouds where it runs, even with the
+      dashboard and usage reports off. Ray has no setting for this, so a private function of Ray's
+      is replaced, and that process is not started. This is tested with the version in
+      ``tests/frameworks/requirements.txt``.
+
+    On a machine with TPUs, Ray still asks Google's metadata server for their type. Ray keeps its
+    access token in ``~/.ray``, and makes one if there is none. A cluster that you start yourself
+    has the settings that you give it.
     """
     if not isinstance(address, str):
         raise TypeError(f"{_ADDRESSES}, not {address!r:.60}.")

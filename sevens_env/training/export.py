@@ -43,6 +43,29 @@ def export(
 ) -> Path:
     """Write a bot file, once it has given the same scores as torch, and return its path.
 
+    It needs the ``train`` extra. A copy of the network is exported on the CPU, in evaluation mode
+    and without ``torch.compile``. The scores are compared over successive moves of real games, and
+    the file appears whole or not at all.
+
+    A network that would play differently as a bot is refused, here and as an opponent:
+
+    - A module that keeps a state in an attribute, mixes the games of a batch or draws random
+      numbers. Make its scores depend on its arguments alone.
+    - An SB3 policy whose ``predict``, ``forward`` or distribution does more than its layers, such
+      as adding a prior. Put that in a layer, such as ``action_net``.
+    - An SB3 model that learned from rescaled observations. Give ``VecNormalize``
+      ``norm_obs=False``. SB3's ``load(env=...)`` erases the proof of that, so a model that had
+      ``VecNormalize`` is then refused unless it is given it again. A DQN keeps no sign of it, so
+      load one without ``env=``.
+
+    The state of a module with memory is a tensor, an LSTM's pair, or any tuple, list or dict of
+    tensors, each with the games along one axis. A game's first state is ``None``, which must stand
+    for zeros, as in torch's own layers. For any other start, give the module a method
+    ``initial_state(n)``. The bot is called once at each of its own turns, forced ones included.
+
+    A bot that takes a match's scores is refused in a single game of ``joker``. One made for
+    ``joker`` plays the match too, without the scores.
+
     Args:
         module: An SB3 model, or a torch module that turns float observations [N, F] into scores:
             [N, A], or [N, 9] for arm actions. One with memory takes its state too, and returns

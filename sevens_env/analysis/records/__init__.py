@@ -43,7 +43,10 @@ BATCH = 4096
 
 
 class Records(Sequence[GameRecord]):
-    """Games that have been checked. They are kept as text, which takes a tenth of the memory."""
+    """A sequence of checked games. A slice of it is one too.
+
+    They are kept as text, which takes a tenth of the memory.
+    """
 
     def __init__(self, lines: list[bytes]) -> None:
         self._lines = lines
@@ -73,9 +76,17 @@ class Records(Sequence[GameRecord]):
     def batches(
         self, games: int = BATCH, agent: str | None = None, observation: str = PLAIN
     ) -> Iterator[MoveArrays]:
-        """The moves of `games` games at a time: everyone's, or those of the agent named.
+        """The moves as arrays, some games at a time. All must have the same rules: see `only`.
 
-        `observation` is a kind that `layout` knows. With a match's, a batch has whole matches.
+        The illegal action that forfeits a game is left out.
+
+        Args:
+            games: The games in a batch.
+            agent: Keep only the moves of the agent with this name.
+            observation: A kind that `layout` knows. Without the scores, a round of a match is a
+                game of ``joker``. With them, the rows go match by match, the rewards are the
+                match's, and an unfinished match is left out. A match with a time bonus is then
+                refused, because a record does not keep each move's bonus.
         """
         return (playback.moves for playback in self._playbacks(games, agent, observation))
 
@@ -93,7 +104,7 @@ class Records(Sequence[GameRecord]):
         return whole
 
     def dataset(self, agent: str | None = None, observation: str = PLAIN) -> "MoveDataset":
-        """The `arrays` as a torch `Dataset`."""
+        """The `arrays` as a torch ``Dataset``. It needs the ``train`` extra."""
         from sevens_env.analysis.records.torch_dataset import MoveDataset
 
         return MoveDataset(self.arrays(agent, observation))
@@ -101,9 +112,18 @@ class Records(Sequence[GameRecord]):
     def to_minari(
         self, dataset_id: str, agent: str | None = None, observation: str = PLAIN, **arguments: Any
     ) -> "MinariDataset":
-        """Make a Minari data set, with an episode for each seat of each game or match.
+        """Make a Minari data set. It needs the ``minari`` extra.
 
-        `arguments`, such as ``author``, go to `minari.create_dataset_from_buffers`.
+        An episode is one seat's game, or its match with a match's observation, as the Gymnasium
+        environment shows it with ``dtype="int8"``. A seat that never moved has none. Its
+        ``infos["action_mask"]`` has a row for each observation, and its metadata has the ``game``
+        and the ``seat`` under ``options``. ``recover_environment()`` gives the same rules and
+        observation, against the default opponent.
+
+        The data set goes into Minari's own folder, which ``MINARI_DATASETS_PATH`` sets, and an id
+        that is taken is refused. Minari stores each episode apart, so a million moves take minutes.
+
+        `arguments`, such as ``author``, go to ``minari.create_dataset_from_buffers``.
         """
         from sevens_env.analysis.records.minari_export import environment, write_minari
 
@@ -155,7 +175,15 @@ class Records(Sequence[GameRecord]):
 
 
 def read_records(path: str | os.PathLike[str]) -> Records:
-    """Read a file of records. Each is played again, and one that is wrong raises `RecordError`."""
+    """Read a file of records, of up to 2 GiB: about five million games.
+
+    Every game is played again. Broken JSON, an unknown field or version, an impossible deal, an
+    illegal move, or a result that the moves do not give raises `RecordError`, which names the line.
+    A last line that was cut short is left out, with a warning.
+
+    The file is UTF-8. A byte-order mark, any line ends and blank lines are fine. A line may have
+    65,536 characters and 1,000 actions.
+    """
     if (size := user_path(path).stat().st_size) > MAX_FILE_BYTES:
         raise RecordError(
             f"{path} has {size:,} bytes, and read_records takes at most {MAX_FILE_BYTES:,}."

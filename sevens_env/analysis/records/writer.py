@@ -122,10 +122,14 @@ def _line(text: bytes) -> bytes:
 
 
 class RecordWriter:
-    """Appends games to a file, which it creates if need be.
+    """Appends games to a file, which it creates if need be. It refuses a file of anything else.
 
-    Nothing is held back and no file stays open, so a writer can be copied, pickled or dropped
-    at any time, and several processes can share a file on a local disk.
+    Nothing is held back and no file stays open, so a writer can be copied, pickled or dropped at
+    any time. Several processes can append to one file on a local POSIX file system. On Windows or a
+    network drive, give each its own.
+
+    Ctrl-C or a full disk leaves only whole records. A kill in mid-write, or a power cut, can leave
+    the last one cut short. The next writer removes it, with a warning.
     """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
@@ -147,7 +151,7 @@ class RecordWriter:
 
         Args:
             agents: The players' names by seat. One such list may stand for all the games.
-            positions: The position at which the game began, or ``None`` if it was dealt.
+            positions: `Engine.position` from before the first move, or ``None`` if it was dealt.
             matches: The fields of a `MatchRound`, or ``None``.
 
         Returns:

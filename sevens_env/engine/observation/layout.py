@@ -79,9 +79,13 @@ class Layout:
 
 
 def layout(game: Rules | str, privileged: bool = False, observation: str = PLAIN) -> Layout:
-    """The layout of a kind of observation or, if `privileged`, of that and every hidden card.
+    """Where each part lies in an observation.
 
-    `game` is `Rules`, a game's name, or "match" for the match's own kind of that observation.
+    Args:
+        game: `Rules`, a game's name, or "match", which adds the match's scores.
+        privileged: Add every hidden card, as ``state()`` does.
+        observation: The kind: "observation", "information_state", "match" or
+            "match_information_state".
     """
     if not isinstance(observation, str) or observation not in KINDS:
         kinds = ", ".join(map(repr, KINDS))

@@ -29,7 +29,11 @@ _WOOD, _FELT, _MAT, _CHALK, _DIM = "#4a2c18", "#17603a", "#104a2c", "#f2f5ee", "
 
 
 def render_picture(games: Engine, index: int = 0, seat: int | None = None) -> Array:
-    """[height, width, 3] uint8: a game as this seat sees it or, with ``None``, with open hands."""
+    """[height, width, 3] uint8: a game as this seat sees it or, with ``None``, with open hands.
+
+    It is 768 pixels wide, and its height depends only on the number of players. An outlined gap is
+    playable. A gold card is some seat's last move, and a grey one was laid or discarded.
+    """
     return scene_picture(read_scene(games, index, seat))
 
 
