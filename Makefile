@@ -4,7 +4,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 INSTALL := pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test lint notebooks test-browser test-frameworks test-install bench
+.PHONY: demo test lint docs notebooks test-browser test-frameworks test-install bench
 
 demo: $(VENV)/.train
 	$(BIN)/python train/demo.py
@@ -17,6 +17,10 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The site is build/site/docs/index.html. The reference is read anew from the package each time.
+docs: $(VENV)/.dev
+	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env --conf-dir docs . build/site
 
 notebooks: $(VENV)/.dev
 	PATH="$(abspath $(BIN)):$$PATH" SEVENS_QUICK=1 $(BIN)/jupyter execute notebooks/*.ipynb
@@ -44,7 +48,7 @@ $(VENV)/.train: pyproject.toml constraints.txt | $(BIN)/python
 	touch $@
 
 $(VENV)/.dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/$(INSTALL) --editable ".[train,play,dev]"
+	$(BIN)/$(INSTALL) --editable ".[train,play,docs,dev]"
 	touch $@
 
 $(VENV)/.bench: pyproject.toml constraints.txt | $(BIN)/python

@@ -6,8 +6,11 @@ from pathlib import Path
 
 import pytest
 
+import sevens_env as se
+from sevens_env.cli.main import app
+
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "agents/README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "agents/README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 BLOCK = re.compile(r"^(<!-- not run -->\n+)?```python\n(.*?)^```", re.DOTALL | re.MULTILINE)
 
 
@@ -38,6 +41,29 @@ def test_the_parts_of_an_observation_are_those_of_the_schema():
     page = (ROOT / "docs/observations.md").read_text(encoding="utf-8")
     assert runpy.run_path(ROOT / "docs/parts.py")["with_tables"](page) == page
     assert "| `hand` | 52 | all |" in page
+
+
+def test_the_picture_of_an_observation_is_that_of_the_layout():
+    script = runpy.run_path(ROOT / "docs/parts.py")
+    drawn = script["PICTURE"].read_text(encoding="utf-8")
+    assert script["picture"]() == drawn
+    assert all(f">{name}" in drawn for name in se.layout("bieqi").parts)
+
+
+def test_the_reference_has_every_public_name_and_command():
+    script = runpy.run_path(ROOT / "docs/reference.py")
+    entries = re.findall(r":: sevens_env\.(\S+)", script["python_reference"]())
+    assert set(se.__all__) <= set(entries)
+    assert {"Results", "Standing", "Turn", "Records"} <= {name.split(".")[-1] for name in entries}
+    commands = script["command_reference"]()
+    for command in app.registered_commands:
+        assert f"Usage: sevens {command.callback.__name__} " in commands
+
+
+@pytest.mark.parametrize("page", PAGES, ids=page_name)
+def test_examples_use_public_names(page):
+    text = page.read_text(encoding="utf-8")
+    assert set(re.findall(r"\bse\.(\w+)", text)) <= set(se.__all__)
 
 
 def anchors(page):
