@@ -43,15 +43,18 @@ _HOMES = {
     "open_spiel_agent": "envs.open_spiel_agents",
     "open_spiel_game": "envs.open_spiel",
     "parallel_env": "envs.multi_agent",
+    "parse_move": "analysis.replies",
     "parse_position": "analysis.typed_positions",
     "play_out": "play.playouts",
     "read_records": "analysis.records",
     "render_picture": "envs.rendering.picture",
     "render_text": "envs.rendering",
     "replay": "analysis.records",
+    "rules_text": "analysis.rulebook",
     "solve": "analysis.solver",
     "stream_records": "analysis.records",
     "train": "training.run",
+    "view_text": "analysis.seat_text",
     "write_dataset": "play.datasets",
 }
 
@@ -65,6 +68,9 @@ if TYPE_CHECKING:
     from sevens_env.analysis.records import read_records as read_records
     from sevens_env.analysis.records import replay as replay
     from sevens_env.analysis.records import stream_records as stream_records
+    from sevens_env.analysis.replies import parse_move as parse_move
+    from sevens_env.analysis.rulebook import rules_text as rules_text
+    from sevens_env.analysis.seat_text import view_text as view_text
     from sevens_env.analysis.solver import action_values as action_values
     from sevens_env.analysis.solver import solve as solve
     from sevens_env.analysis.typed_positions import format_position as format_position

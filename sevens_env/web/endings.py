@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sevens_env.analysis.rulebook import counted
 from sevens_env.engine.bitsets import pips
 from sevens_env.engine.rules.match import match_places
 from sevens_env.presets import Ranking
 from sevens_env.support import ordinal
 from sevens_env.web.narration import YOU, standing
-from sevens_env.web.rulebook import counted
 from sevens_env.web.sitting import Sitting
 
 _COUNTED_PIPS = {

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from sevens_env.analysis.card_sets import Card
+from sevens_env.analysis.rulebook import counted
 from sevens_env.analysis.views import View
 from sevens_env.cards import JOKER, PASS, SPECIAL, card_name
 from sevens_env.engine.description import describe
 from sevens_env.presets import Ranking
 from sevens_env.support import ordinal
-from sevens_env.web.rulebook import counted
 
 YOU = 0
 """Seats are counted from the player, as in a `View`."""
