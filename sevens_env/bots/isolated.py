@@ -17,7 +17,7 @@ from sevens_env.actions import action_name
 from sevens_env.backend import Array
 from sevens_env.bots.faults import Fault
 from sevens_env.bots.isolated_line import Line
-from sevens_env.bots.isolated_side import ACTIONS, MOST_ROWS, Traits
+from sevens_env.bots.isolated_side import MOST_ROWS, Traits, packed, unpacked
 from sevens_env.bots.loading import AgentSpec
 from sevens_env.bots.nursery import Nursery
 from sevens_env.rules import Rules
@@ -134,7 +134,7 @@ class IsolatedAgent:
         ``go_on(row, fault)`` is asked whenever a process is lost. If it says no, the rows that
         are left get the same fault.
         """
-        size = len(masks := np.asarray(masks))
+        size = len(masks := np.asarray(masks, np.bool_))
         answers = Answers(np.zeros(size, np.int64), [rows.copy() for rows in memory], {})
         asked = [np.asarray(observations), masks, *memory]
         with self._lock:
@@ -143,10 +143,9 @@ class IsolatedAgent:
             else:
                 self._together(asked, rng, answers, go_on)
         actions, faults = answers.actions, answers.faults
-        known = actions.clip(0, masks.shape[1] - 1)
-        for row in np.flatnonzero(
-            (known != actions) | (masks[np.arange(size), known] == 0)
-        ).tolist():
+        known = actions % masks.shape[1]
+        legal = (known == actions) & masks[np.arange(size), known]
+        for row in (~legal).nonzero()[0].tolist():
             if row not in faults:
                 faults[row] = self._illegal(int(actions[row]))
         for row, fault in faults.items():
@@ -176,11 +175,12 @@ class IsolatedAgent:
         self, first: int, asked: list[Array], rng: np.random.Generator, answers: Answers
     ) -> int:
         rest = [rows[first : first + MOST_ROWS] for rows in asked]
-        state = self._ask("row_by_row", self.move_seconds, rng.bit_generator.state, *rest)
+        state = self._ask(
+            "row_by_row", self.move_seconds, rng.bit_generator.state, *map(packed, rest)
+        )
         assert self._line
         done, last = self._line.row, min(self._line.row, len(rest[0]) - 1)
-        written = np.asarray(self._line.board[ACTIONS : ACTIONS + done])
-        answers.actions[first : first + done] = np.clip(written, -(2**62), 2**62)
+        answers.actions[first : first + done] = self._line.actions[:done]
         answers.faults.update((first + at, fault) for at, fault in self._line.faults if at <= last)
         if isinstance(state, Fault):
             answers.faults[first + last] = state
@@ -193,8 +193,9 @@ class IsolatedAgent:
     ) -> None:
         """A batch has the time of one move. If it fails, each of its games is asked alone."""
         fault = None
-        if len(answers.actions) > 1 and not self._too_slow_for_batches:
-            fault = self._batch(slice(None), asked, rng, answers)
+        if (size := len(answers.actions)) > 1 and not self._too_slow_for_batches:
+            parts = (slice(first, first + MOST_ROWS) for first in range(0, size, MOST_ROWS))
+            fault = next(filter(None, (self._batch(p, asked, rng, answers) for p in parts)), None)
             if fault is None:
                 return
         began = time.monotonic()
@@ -217,12 +218,15 @@ class IsolatedAgent:
     def _batch(
         self, rows: slice, asked: list[Array], rng: np.random.Generator, answers: Answers
     ) -> Fault | None:
-        batch = (part[rows] for part in asked)
+        batch = (packed(part[rows]) for part in asked)
         answer = self._ask("whole_batch", self.move_seconds, rng.bit_generator.state, *batch)
         if isinstance(answer, Fault):
             return answer
-        rng.bit_generator.state, answers.actions[rows], *remembered = answer
-        for at, new in enumerate(remembered):
+        assert self._line
+        rng.bit_generator.state, *remembered = answer
+        actions = answers.actions[rows]
+        actions[:] = self._line.actions[: len(actions)]
+        for at, new in enumerate(map(unpacked, remembered)):
             # Whether a wider dtype may be stored is for the keeper of the memory to say.
             wider = np.promote_types(answers.memory[at].dtype, new.dtype)
             answers.memory[at] = answers.memory[at].astype(wider, copy=False)

@@ -10,6 +10,8 @@ import time
 from contextlib import suppress
 from typing import Any
 
+import numpy as np
+
 from sevens_env.bots.faults import Fault, dumped_places
 from sevens_env.bots.isolated_side import BOARD_BYTES, DUE, ROW, SHOW_STACK, shared_board
 from sevens_env.bots.nursery import Nursery
@@ -19,13 +21,14 @@ _TRIES_FOR_A_STACK, _STACK_BYTES = 100, 1 << 16
 
 
 class Line:
-    """A new process from the nursery. After a question, `row` and `faults` tell how far it got."""
+    """A new process. After a question, `row`, `actions` and `faults` tell how far it got."""
 
     def __init__(self, nursery: Nursery) -> None:
         self._nursery = nursery
         self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
         self._file.write(bytes(BOARD_BYTES))
-        self.board = shared_board(self._file.fileno())
+        self._board, actions = shared_board(self._file.fileno())
+        self.actions = np.asarray(actions)
         self._channel, theirs = multiprocessing.Pipe()
         with theirs:
             self._pid = nursery.start(theirs.fileno(), self._file.fileno())
@@ -37,7 +40,7 @@ class Line:
 
     def ask(self, method: str, seconds: float, arguments: tuple[Any, ...]) -> Any:
         """The result, or a `Fault`. A process that does not answer is stopped."""
-        request, self._answered = pickle.dumps((method, seconds, arguments)), False
+        request, self._answered = pickle.dumps((method, seconds, arguments), 5), False
         try:
             return self._answer(request, seconds, "to load" if method == "load" else "for a move")
         finally:
@@ -45,7 +48,7 @@ class Line:
                 self.stop()
 
     def _answer(self, request: bytes, seconds: float, task: str) -> Any:
-        board, self.faults = self.board, []
+        board, self.faults = self._board, []
         # It sets the clock itself, once it has the question.
         board[DUE], board[ROW] = time.monotonic() + seconds + 1, 0
         try:

@@ -28,18 +28,20 @@ from sevens_env.bots.loading import load_agent
 from sevens_env.bots.network import NetworkAgent
 from sevens_env.bots.nursery import take_orders
 from sevens_env.bots.python_names import names_python_object, python_object
+from sevens_env.bots.sources import noting_reads
 from sevens_env.cards import is_whole_number
 from sevens_env.engine.batch import Engine
 from sevens_env.rules import Rules
 
-# The board is a row of floats that both sides share, so that it outlives a process that is killed:
+# The board is memory that both sides share, so that it outlives a process that is killed. It has
 # when the present move is due, its row in the batch, and the actions so far.
-DUE, ROW, ACTIONS = range(3)
+DUE, ROW = range(2)
 MOST_ROWS = 4096
-BOARD_BYTES = 8 * (ACTIONS + MOST_ROWS)
+BOARD_BYTES = 8 * (2 + MOST_ROWS)
 SHOW_STACK = getattr(signal, "SIGUSR1", 0)
 """At this signal, and at a crash, the process writes its stack behind the board."""
 SECONDS_TO_COMPILE = 300
+_BYTES_FOR_A_SEED = 4096
 
 
 class Traits(NamedTuple):
@@ -51,6 +53,8 @@ class Traits(NamedTuple):
     is_network: bool
     goes_by_row: bool
     definition: list[Place]
+    opened: set[str]
+    """The files that it read while it loaded."""
 
 
 def main() -> None:
@@ -62,6 +66,7 @@ def main() -> None:
             _ = View(Engine(rules, jit=False).observe()[0], rules).hints
         gc.freeze()  # or a collection in each fork would copy every page
         take_orders(orders, lambda channel, board: _Side(channel, board).serve())
+    os._exit(0)  # there is nothing to tidy, and the owner is waiting
 
 
 class _Side(event.Listener):  # type: ignore[misc]
@@ -69,7 +74,7 @@ class _Side(event.Listener):  # type: ignore[misc]
 
     def __init__(self, channel: int, board: int) -> None:
         os.set_inheritable(channel, False)
-        self._channel, self._board = Connection(channel), shared_board(board)
+        self._channel, (self._board, self._actions) = Connection(channel), shared_board(board)
         faulthandler.enable(board, all_threads=False)
         faulthandler.register(SHOW_STACK, board, all_threads=False)
         self._rng, self._modules = np.random.default_rng(0), ExitStack()
@@ -91,12 +96,12 @@ class _Side(event.Listener):  # type: ignore[misc]
             while True:
                 request = self._channel.recv_bytes()
                 # So that an agent which draws from these repeats too.
-                random.seed(seed := zlib.crc32(request))
+                random.seed(seed := zlib.crc32(request[:_BYTES_FOR_A_SEED]))
                 np.random.seed(seed)  # noqa: NPY002
                 method, self._seconds, arguments = pickle.loads(request)
                 self._board[DUE] = time.monotonic() + self._seconds
                 try:
-                    reply = pickle.dumps((None, getattr(self, method)(*arguments)))
+                    reply = pickle.dumps((None, getattr(self, method)(*arguments)), 5)
                 except BaseException as error:
                     reply = pickle.dumps((None, fault_from(error, loading=method == "load")))
                 self._board[DUE] = math.inf
@@ -104,11 +109,12 @@ class _Side(event.Listener):  # type: ignore[misc]
 
     def load(self, spec: str | bytes, rules: Rules) -> Traits:
         """Load the agent from its name, or from its pickle."""
-        found = pickle.loads(spec) if isinstance(spec, bytes) else spec
-        if isinstance(found, str) and names_python_object(found):
-            found, modules = python_object(found)
-            self._modules.enter_context(modules)  # for good, as no other agent comes here
-        self._agent: Any = (agent := load_agent(found, rules))
+        with noting_reads() as opened:
+            found = pickle.loads(spec) if isinstance(spec, bytes) else spec
+            if isinstance(found, str) and names_python_object(found):
+                found, modules = python_object(found)
+                self._modules.enter_context(modules)  # for good, as no other agent comes here
+            self._agent: Any = (agent := load_agent(found, rules))
         return Traits(
             agent_name(agent),
             {n: str(getattr(agent, n)) for n in ("observation", "sha256") if hasattr(agent, n)},
@@ -116,6 +122,7 @@ class _Side(event.Listener):  # type: ignore[misc]
             isinstance(agent, NetworkAgent),
             type(agent) in (FunctionAgent, CardAgent),
             definition_of(agent),
+            opened,
         )
 
     def call(self, method: str, *arguments: Any) -> Array:
@@ -128,8 +135,9 @@ class _Side(event.Listener):  # type: ignore[misc]
         self._rng.bit_generator.state = state
         return self._rng
 
-    def whole_batch(self, state: dict[str, Any], seen: Array, masks: Array, *memory: Array) -> Any:
-        """The generator's new state, the actions, and any new memory."""
+    def whole_batch(self, state: dict[str, Any], *batch: Any) -> Any:
+        """Write the actions on the board. Return the generator's state, and any new memory."""
+        seen, masks, *memory = map(unpacked, batch)
         rng, shapes = self._generator(state), [rows.shape for rows in memory]
         answer = self._agent.act(seen, masks, rng, *memory)
         actions, *remembered = map(np.asarray, answer if memory else [answer])
@@ -142,9 +150,10 @@ class _Side(event.Listener):  # type: ignore[misc]
             raise ValueError(f"Its new memory has the shape {given}, not {shapes}.")
         for old, new in zip(memory, remembered, strict=True):
             np.promote_types(old.dtype, new.dtype)  # raises if they have nothing in common
-        return rng.bit_generator.state, actions, *remembered
+        np.asarray(self._actions)[: len(actions)] = actions
+        return rng.bit_generator.state, *map(packed, remembered)
 
-    def row_by_row(self, state: dict[str, Any], seen: Array, masks: Array) -> Any:
+    def row_by_row(self, state: dict[str, Any], *batch: Any) -> Any:
         """Write the actions on the board, each against the clock. Return the generator's state."""
         rng, board, seconds, now = (
             self._generator(state),
@@ -152,11 +161,12 @@ class _Side(event.Listener):  # type: ignore[misc]
             self._seconds,
             time.monotonic,
         )
-        row, size = 0, len(masks)
+        seen, masks = map(unpacked, batch)
+        row, size, actions = 0, len(masks), self._actions
         while row < size:
             try:
                 for action in self._choices(seen[row:], masks[row:], rng):
-                    board[ACTIONS + row] = action if type(action) is int else self._number(action)
+                    actions[row] = action if type(action) is int else self._number(action)
                     row += 1
                     board[DUE], board[ROW] = now() + seconds, row
                 if row < size:  # `map` takes this for the end of its input
@@ -179,6 +189,19 @@ class _Side(event.Listener):  # type: ignore[misc]
         return int(action)
 
 
-def shared_board(descriptor: int) -> "memoryview[float]":
-    """The board in an open file."""
-    return memoryview(mmap.mmap(descriptor, BOARD_BYTES)).cast("d")
+def packed(array: Array) -> Any:
+    """For a pickle. NumPy's own way costs as much as the rest of a question and its answer."""
+    if array.dtype.kind not in "biuf" or not array.flags.carray:
+        return array
+    return array.shape, array.dtype.str, pickle.PickleBuffer(array)
+
+
+def unpacked(sent: Any) -> Array:
+    """The array that was `packed`."""
+    return np.ndarray(*sent) if type(sent) is tuple else sent  # type: ignore[no-any-return]
+
+
+def shared_board(descriptor: int) -> "tuple[memoryview[float], memoryview[int]]":
+    """The board in an open file: its first two cells, and the actions."""
+    cells = memoryview(mmap.mmap(descriptor, BOARD_BYTES))
+    return cells[:16].cast("d"), cells[16:].cast("q")

@@ -25,7 +25,7 @@ import psutil
 from sevens_env.rules import Rules
 
 _STANDARD_ERROR = 2
-_SECONDS_TO_END = 2
+_SECONDS_TO_END, _OPEN_FILES = 2, 2048
 _PROGRAM = "from sevens_env.bots.isolated_side import main; main()"
 
 
@@ -38,6 +38,7 @@ class Nursery:
     def __init__(self, rules: Rules | None = None) -> None:
         if os.name != "posix":
             raise OSError("An agent in a process of its own needs Linux or macOS, or else WSL.")
+        _allow_many_open_files()
         self._orders, theirs = multiprocessing.Pipe()
         self._lock = threading.Lock()
         with theirs:
@@ -76,6 +77,16 @@ class Nursery:
 
     def __exit__(self, *_: Any) -> None:
         self.close()
+
+
+def _allow_many_open_files() -> None:
+    """Each agent takes three, and macOS begins with 256."""
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < _OPEN_FILES:
+        with suppress(ValueError):  # beyond the hard limit
+            resource.setrlimit(resource.RLIMIT_NOFILE, (_OPEN_FILES, hard))
 
 
 def _close(orders: Connection, process: "subprocess.Popen[bytes]", owner: int) -> None:

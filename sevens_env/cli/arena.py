@@ -1,7 +1,5 @@
 """``sevens arena``."""
 
-import glob
-import os
 import re
 import sys
 from contextlib import redirect_stdout
@@ -21,7 +19,12 @@ Ray = Annotated[
 ]
 _AGENTS = (
     "A built-in bot, a .onnx file, file.py:name or sb3:model.zip. NAME=AGENT names it. Agents"
-    " with one NAME, or the files of a quoted pattern, are the seeds of one candidate."
+    " with one NAME, or the files of a quoted pattern, are the seeds of one candidate. But"
+    " 'students/*.py:bot', or any pattern in a contest, names an agent for each file."
+)
+_CONTEST = (
+    "Run each entrant in its own process, where a fault forfeits one game. This is no sandbox"
+    " against hostile code."
 )
 _NAMED = re.compile(r"([^=/\\:]+)=(.+)", re.DOTALL)
 
@@ -54,8 +57,17 @@ def arena(
     seed: Seed = 0,
     players: Players = None,
     options: GameOptions = None,
+    contest: Annotated[bool, typer.Option("--contest", help=_CONTEST)] = False,
+    move_seconds: Annotated[
+        float | None, typer.Option(metavar="S", help="A contest's limit on a move.  [default: 1]")
+    ] = None,
+    keep: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Store finished games, and play only the rest."),
+    ] = None,
     json: Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")] = False,
     csv: Annotated[Path | None, typer.Option(help="Write the figures to this .csv file.")] = None,
+    html: Annotated[Path | None, typer.Option(help="Write them as one .html page.")] = None,
     plot: Annotated[Path | None, typer.Option(help="Draw them in a .png, .svg or .pdf.")] = None,
     record: Annotated[Path | None, typer.Option(help="Append every game to this file.")] = None,
     threads: Annotated[int | None, typer.Option(help="The most threads to use.")] = None,
@@ -64,9 +76,9 @@ def arena(
     """Compare agents on duplicate deals, with 95% intervals."""
     from sevens_env.tournament import api, files
 
-    outputs = [user_path(path).resolve() for path in (csv, plot, record) if path]
+    outputs = [user_path(path).resolve() for path in (csv, html, plot, record) if path]
     if len(set(outputs)) < len(outputs):
-        raise ValueError("--csv, --plot and --record each need a file of their own.")
+        raise ValueError("--csv, --html, --plot and --record each need a file of their own.")
     for path in outputs:
         files.check_writable(path)
     if plot:
@@ -74,15 +86,22 @@ def arena(
     # With its file's name forgotten, the option would take an agent's file and replace it.
     if csv and csv.suffix.lower() != ".csv":
         raise ValueError(f"--csv takes a name that ends in .csv, not {csv}.")
+    if html and html.suffix.lower() not in (".html", ".htm"):
+        raise ValueError(f"--html takes a name that ends in .html, not {html}.")
+    if keep and user_path(keep).resolve() in outputs:
+        raise ValueError("--keep needs a folder of its own.")
     # What an agent prints must not end up among the results.
     with redirect_stdout(sys.stderr):
         results = api.arena(
             game.strip().lower(),
-            _named(agents),
-            against=_named(against) if against else None,
+            _named(agents, contest),
+            against=_named(against, contest) if against else None,
             table=table,
             deals=deals,
             seed=seed,
+            contest=contest,
+            move_seconds=move_seconds,
+            keep=keep,
             record=record,
             threads=threads,
             ray=ray,
@@ -97,32 +116,24 @@ def arena(
     finally:  # a closed pipe must not cost the files
         if csv:
             results.to_csv(csv)
+        if html:
+            results.to_html(html)
         if plot:
             results.plot(plot)
 
 
-def _named(words: list[str]) -> dict[str, list[str]]:
-    """``{name: seeds}``. A file's own name may hold ``=`` or ``*``, and then means that file."""
+def _named(words: list[str], contest: bool) -> dict[str, list[str]]:
+    """``{name: seeds}``."""
     from sevens_env.tournament.entrants import unused_name
+    from sevens_env.tournament.patterns import matching, names_a_file
 
     named: dict[str, list[str]] = {}
     for word in map(str.strip, words):
-        if not _is_file(word) and (parts := _NAMED.fullmatch(word)):
-            named.setdefault(parts[1], []).extend(_matching(parts[2]))
+        if not names_a_file(word) and (parts := _NAMED.fullmatch(word)):
+            named.setdefault(parts[1], []).extend(matching(parts[2]))
+        elif contest or ".py:" in word.lower():
+            for match in matching(word):
+                named[unused_name(match, named)] = [match]
         else:
-            named[unused_name(word, named)] = _matching(word)
+            named[unused_name(word, named)] = matching(word)
     return named
-
-
-def _is_file(word: str) -> bool:
-    names = word, word.rpartition(":")[0], word.removeprefix("sb3:")
-    return any(os.path.isfile(os.path.expanduser(name)) for name in names)
-
-
-def _matching(word: str) -> list[str]:
-    if _is_file(word) or glob.escape(word) == word:
-        return [word]
-    pattern = word.removeprefix("sb3:")
-    if not (found := sorted(glob.glob(os.path.expanduser(pattern)))):
-        raise FileNotFoundError(f"No file matches {pattern!r:.200}.")
-    return [word.removesuffix(pattern) + name for name in found]

@@ -61,7 +61,7 @@ class Seating:
 
     Rule bots run inside the fused loop. Any other agent is asked, once a round, for all the games
     in which it is to move. If one fails, the call raises and no game changes. Call `reset` or
-    `take_seats` first.
+    `take_seats` first. An illegal move of one that has ``forfeits_if_illegal`` loses just its game.
 
     A `watcher` is called before the first move and after each one, which are then made singly.
     """
@@ -251,13 +251,14 @@ class Seating:
         try:
             if best_only:
                 return NetworkAgent.best(agent, *seen)
+            forfeit = getattr(agent, "forfeits_if_illegal", False)
             if (memory := self._memories.get(which)) is None:
                 actions = agent.act(*seen, self._generator())
-                return games.checked_moves(actions)
+                return games.checked_moves(actions, forfeit)
             slots = indices, games.seat
             actions, new_rows = agent.act(*seen, self._generator(), old_rows := memory[slots])
             memory[slots] = as_stored(new_rows, old_rows)
-            return games.checked_moves(actions)
+            return games.checked_moves(actions, forfeit)
         except (Exception, SystemExit) as error:
             name = agent_name(agent)
             if isinstance(error, IllegalActionError) and actions is not None:

@@ -1,42 +1,33 @@
-"""`arena`: who meets whom, and where the work runs."""
+"""`arena`: from its arguments to its results."""
 
 import os
-from collections.abc import Generator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
-from itertools import combinations, permutations
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, nullcontext
 from typing import Any
 
-import numpy as np
 from rich.console import Console
 from rich.progress import Progress
 
-from sevens_env.analysis.records.writer import RecordWriter
-from sevens_env.backend import Array
 from sevens_env.bots.agent import Agent
-from sevens_env.bots.files import FileAgent
-from sevens_env.bots.loading import AgentSpec
-from sevens_env.bots.network import NetworkAgent
-from sevens_env.bots.perfect import PerfectAgent
-from sevens_env.bots.rule_bots import RuleBot
+from sevens_env.bots.isolated import IsolatedAgent
+from sevens_env.bots.loading import AgentSpec, load_agent
+from sevens_env.bots.sources import noting_reads
 from sevens_env.engine.limits import checked_count, checked_threads
 from sevens_env.engine.rules import match
-from sevens_env.play.search import SearchAgent
 from sevens_env.rules import Rules
-from sevens_env.tournament.duplicate import CHUNK, MAX_DEALS, MAX_SEED, spans
-from sevens_env.tournament.entrants import Entrant, load_entrants
-from sevens_env.tournament.meetings import Meeting, Outcome, Referee, Tally
-from sevens_env.tournament.repeats import Repeats
+from sevens_env.tournament.contest import Contest, checked_move_seconds, side_by_side
+from sevens_env.tournament.duplicate import MAX_DEALS, MAX_SEED
+from sevens_env.tournament.entrants import Listing, entered, listings
+from sevens_env.tournament.keeping import Keep, checked_folder, fingerprint
+from sevens_env.tournament.meetings import Referee
+from sevens_env.tournament.recording import Recording
 from sevens_env.tournament.results import Results
-from sevens_env.tournament.summary import summarise
+from sevens_env.tournament.schedule import jobs_of, meetings_of, outcomes_of
+from sevens_env.tournament.summary import Ledger, summarise
 
 DEFAULT_DEALS = 2000
 MAX_SAMPLES = 200_000_000
 """The most rewards that a tournament keeps, at eight bytes each."""
-# Other agents get a chunk in short runs, so that even a few hundred deals spread over a cluster.
-_QUICK, _SHORT_RUN = (RuleBot, PerfectAgent, NetworkAgent), 64
-
-Job = tuple[Meeting, range]
 
 
 def arena(
@@ -47,6 +38,9 @@ def arena(
     table: bool = False,
     deals: int = DEFAULT_DEALS,
     seed: int = 0,
+    contest: bool = False,
+    move_seconds: float | None = None,
+    keep: str | os.PathLike[str] | None = None,
     record: str | os.PathLike[str] | None = None,
     threads: int | None = None,
     ray: str | None = None,
@@ -60,10 +54,15 @@ def arena(
     Args:
         game: A game's name, `Rules`, or "match".
         agents: A list of agents, or ``{name: agent}``. There, a list is one candidate's seeds.
+            A pattern such as ``students/*.py:bot`` stands for a list.
         against: Baselines. Each agent then meets each of these, and no other.
         table: Seat the agents together instead, in the order given.
         deals: How many deals, or matches. A deal with its rotations is one sample.
         seed: The same seed gives the same figures, whatever `threads` and `ray`.
+        contest: Run each agent that is not built in as a process of its own. A fault then
+            forfeits one game, and does not stop the arena. This is no sandbox.
+        move_seconds: A contest's limit on one move, by default 1.
+        keep: A folder for finished games. What it holds already is not played again.
         record: A file to which every game is appended, once.
         threads: The most threads to use. ``None`` is one for each core.
         ray: The address of a Ray cluster to play on, or "local" to start one here.
@@ -80,88 +79,71 @@ def arena(
     if table and against is not None:
         raise ValueError("Choose one of table and against: a table has no room for baselines.")
     mode = "table" if table else "pairs" if against is None else "against"
+    move_seconds = checked_move_seconds(move_seconds, contest)
+    if contest and ray is not None:
+        raise ValueError("A contest runs its entrants' processes here: it cannot be played on Ray.")
+    folder = None if keep is None else checked_folder(keep)
 
-    scored = load_entrants(agents, rules)
-    entrants = scored + ([] if against is None else load_entrants(against, rules))
-    meetings = _meetings(mode, len(scored), len(entrants), rules)
+    listed = listings(agents)
+    scored = len(listed)
+    listed += [] if against is None else listings(against)
+    meetings = meetings_of(mode, scored, len(listed), rules)
     if (kept := deals * sum(meeting.scored for meeting in meetings)) > MAX_SAMPLES:
         raise ValueError(
             f"That makes {kept:,} results, and an arena keeps at most {MAX_SAMPLES:,}."
             " Use fewer deals or fewer agents."
         )
-    jobs = [(meeting, span) for meeting in meetings for span in _runs(meeting, entrants, deals)]
-    referee = Referee(rules, rounds, seed, entrants, record is not None)
-    samples: dict[tuple[int, Any], Array] = {}
-    tallies = [Tally(np.zeros(rules.players, np.int64)) for _ in scored]
 
     with ExitStack() as stack:
-        outcomes = stack.enter_context(closing(_outcomes(referee, jobs, threads, ray)))
-        writer = None if record is None else RecordWriter(record)
-        repeats = Repeats(entrants, meetings if writer else [], rounds or 1)
-        console = Console(stderr=True)
-        hidden = not (progress and (console.is_terminal or console.is_jupyter))
-        bar = Progress(console=console, transient=True, redirect_stdout=False, disable=hidden)
-        task = bar.add_task("Playing", total=deals * len(meetings))
-        if not hidden:
-            stack.enter_context(bar)
-        for (meeting, span), outcome in zip(jobs, outcomes, strict=True):
-            for chair, agent in enumerate(meeting.table[: meeting.scored]):
-                pair = agent, None if table else meeting.table[chair - 1]
-                if not span.start:
-                    samples[pair] = np.empty(deals)
-                samples[pair][span.start : span.stop] = outcome.samples[chair]
-                tallies[agent] += outcome.tallies[chair]
-            if writer is not None:
-                writer.append(repeats.dropped_from(outcome.records, meeting, span))
-            bar.advance(task, len(span))
-    return summarise(referee, mode, samples, tallies)
-
-
-def _meetings(mode: str, scored: int, entrants: int, rules: Rules) -> list[Meeting]:
-    players, agents = rules.players, range(scored)
-    if mode == "table":
-        if scored != players:
-            raise ValueError(
-                f"A table of {players} players needs {players} agents, not {scored}."
-                " Name an agent twice, or change the number of players."
+        host = None
+        if move_seconds:
+            host = stack.enter_context(Contest(rules, bool(rounds), move_seconds, threads))
+        loaded, opened = _loaded(listed, rules, host, noting=folder is not None)
+        entrants = entered(listed[:scored], loaded[:scored])
+        entrants += entered(listed[scored:], loaded[scored:])
+        referee, store = Referee(rules, rounds, seed, entrants, record is not None), None
+        if folder:
+            store = Keep(
+                folder, referee, [*map(fingerprint, listed, entrants, opened)], move_seconds
             )
-        return [Meeting(tuple(agents), players)]
-    if mode == "against":
-        if not 0 < scored < entrants:
-            raise ValueError("With against, name at least one agent and at least one baseline.")
-        baselines = range(scored, entrants)
-        return [Meeting((a, *[b] * (players - 1)), 1) for a in agents for b in baselines]
-    if scored < 2:
-        raise ValueError(f"An arena needs at least two agents, or baselines, but got {scored}.")
-    if players == 2:
-        return [Meeting(pair, 2) for pair in combinations(agents, 2)]
-    return [Meeting((a, *[b] * (players - 1)), 1) for a, b in permutations(agents, 2)]
+        recording = None if record is None else Recording(record, entrants, meetings, bool(store))
+
+        jobs = jobs_of(meetings, entrants, deals)
+        if host:
+            jobs = side_by_side(jobs, len(entrants))
+            outcomes = host.outcomes(store or referee, jobs, entrants)
+        else:
+            outcomes = stack.enter_context(closing(outcomes_of(referee, jobs, store, threads, ray)))
+        ledger = Ledger(scored, len(entrants), deals, rules.players, table)
+        advance = stack.enter_context(_progress_bar(deals * len(meetings), progress))
+        for job, outcome in zip(jobs, outcomes, strict=True):
+            ledger.add(job, outcome)
+            if recording:
+                recording.add(job, outcome.records)
+            advance(len(job.span))
+    return summarise(referee, mode, ledger, move_seconds)
 
 
-def _runs(meeting: Meeting, entrants: Sequence[Entrant], deals: int) -> list[range]:
-    quick = all(isinstance(entrants[index].agent, _QUICK) for index in meeting.table)
-    return spans(deals, CHUNK if quick else _SHORT_RUN)
+def _loaded(
+    listed: Sequence[Listing], rules: Rules, host: Contest | None, noting: bool
+) -> tuple[list[Agent], list[set[str]]]:
+    """The agents and, if `noting`, the files that each read while it loaded."""
+    if host:
+        agents = host.admit(listed)
+        return agents, [a.traits.opened if isinstance(a, IsolatedAgent) else set() for a in agents]
+    agents, opened = [], []
+    for listing in listed:
+        with noting_reads() if noting else nullcontext(set[str]()) as files:
+            agents.append(load_agent(listing.spec, rules))
+        opened.append(files)
+    return agents, opened
 
 
-def _thread_safe(agent: Agent) -> bool:
-    """Nobody has promised that any agent but ours can be called from two threads at once."""
-    if type(agent) is SearchAgent:
-        return _thread_safe(agent.guide)
-    return type(agent) in (RuleBot, PerfectAgent, FileAgent)
-
-
-def _outcomes(
-    referee: Referee, jobs: Sequence[Job], threads: int, ray: str | None
-) -> Generator[Outcome, None, None]:
-    """The jobs' outcomes in order, wherever they are played."""
-    if ray is not None:
-        from sevens_env.tournament.cluster import cluster_map, connected
-
-        folders = [entrant.file.parent for entrant in referee.entrants if entrant.file]
-        with connected(ray):
-            yield from cluster_map(referee, jobs, folders=folders)
-    elif threads > 1 and all(_thread_safe(entrant.agent) for entrant in referee.entrants):
-        with ThreadPoolExecutor(threads) as pool:
-            yield from pool.map(referee, jobs)
-    else:
-        yield from map(referee, jobs)
+@contextmanager
+def _progress_bar(total: int, wanted: bool) -> Iterator[Callable[[int], None]]:
+    console = Console(stderr=True)
+    hidden = not (wanted and (console.is_terminal or console.is_jupyter))
+    bar = Progress(console=console, transient=True, redirect_stdout=False, disable=hidden)
+    task = bar.add_task("Playing", total=total)
+    with nullcontext() if hidden else bar:
+        yield lambda deals: bar.advance(task, deals)

@@ -1,22 +1,39 @@
-"""The agents of a tournament: loaded, named, and identified for whoever repeats it."""
+"""The agents of a tournament: listed, named, and identified for whoever repeats it."""
 
 import hashlib
 import os
 import sys
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping, Sequence
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 from sevens_env.bots.agent import Agent, agent_name
-from sevens_env.bots.dial import split_dial
-from sevens_env.bots.loading import AgentSpec, load_agent, pinned_name
+from sevens_env.bots.dial import Dial, split_dial
+from sevens_env.bots.files import FileAgent
+from sevens_env.bots.loading import AgentSpec, pinned_name
+from sevens_env.bots.perfect import PerfectAgent
 from sevens_env.bots.python_names import names_python_object
 from sevens_env.bots.rule_bots import RuleBot
-from sevens_env.rules import Rules
+from sevens_env.bots.sources import module_files
+from sevens_env.play.search import SearchAgent
 from sevens_env.support import user_path
+from sevens_env.tournament.patterns import matching
 
 MAX_ENTRANTS = 256
+
+
+class Listing(NamedTuple):
+    """One agent as it was given."""
+
+    spec: AgentSpec
+    label: str | None = None
+    candidate: str | None = None
+
+    @property
+    def text(self) -> str | None:
+        """Its name or its path, unless it is a Python object."""
+        return os.fspath(self.spec).strip() if isinstance(self.spec, str | os.PathLike) else None
 
 
 class Entrant(NamedTuple):
@@ -30,38 +47,43 @@ class Entrant(NamedTuple):
     """How to name it again: a built-in with its version, or a file as it was given."""
     file: Path | None
     sha256: str | None
-    identity: str
+    identity: object
     """The same for an agent that is entered twice, under whatever names."""
 
 
-def load_entrants(agents: AgentSpec, rules: Rules) -> list[Entrant]:
-    """The entrants for one agent, a list of them, or ``{name: agent or list of seeds}``."""
-    listed: list[tuple[str | None, str | None, AgentSpec]] = []
+def listings(agents: AgentSpec) -> list[Listing]:
+    """The agents in one, in a list of them, or in ``{name: agent or list of seeds}``."""
+    listed: list[Listing] = []
     if isinstance(agents, Mapping):
         for label, given in agents.items():
             if not (seeds := _as_list(given)):
                 raise ValueError(f"The candidate {label!r} has an empty list of seeds.")
             names = [f"{label}[{n}]" for n in range(len(seeds))] if len(seeds) > 1 else [str(label)]
             shared = str(label) if len(seeds) > 1 else None
-            listed += [(name, shared, seed) for name, seed in zip(names, seeds, strict=True)]
+            listed += [Listing(seed, name, shared) for name, seed in zip(names, seeds, strict=True)]
     else:
-        listed = [(None, None, spec) for spec in _as_list(agents)]
+        listed = list(map(Listing, _as_list(agents)))
     if len(listed) > MAX_ENTRANTS:
         raise ValueError(f"An arena takes at most {MAX_ENTRANTS} agents, not {len(listed):,}.")
+    return listed
 
+
+def entered(listed: Sequence[Listing], agents: Sequence[Agent]) -> list[Entrant]:
+    """The entrants for these listings, which loaded as these agents."""
     entrants: dict[str, Entrant] = {}
-    for label, shared, spec in listed:
-        agent = load_agent(spec, rules)
-        text = os.fspath(spec).strip() if isinstance(spec, str | os.PathLike) else None
-        name = unused_name(label or text or agent_name(agent), entrants)
+    for listing, agent in zip(listed, agents, strict=True):
+        text = listing.text
+        name = unused_name(listing.label or text or agent_name(agent), entrants)
         plain, chance = split_dial(text or "")
-        file = _code_file(plain) if text else None
+        file, source = code_file(plain), agent.name if isinstance(agent, RuleBot) else text
+        source = source and pinned_name(source)
         digest = hashlib.sha256(file.read_bytes()).hexdigest() if file else None
         digest = getattr(agent, "sha256", digest)
-        source = _source(text, agent)
-        attribute = plain.rpartition(":")[2] if text and names_python_object(plain) else ""
-        identity = f"{digest}{attribute}@{chance}" if digest else source or str(id(spec))
-        entrants[name] = Entrant(name, shared or name, agent, source, file, digest, identity)
+        identity: object = (digest, chance) if digest else source or id(listing.spec)
+        if file and names_python_object(plain):
+            identity = file.resolve(), plain.rpartition(":")[2], chance
+        candidate = listing.candidate or name
+        entrants[name] = Entrant(name, candidate, agent, source, file, digest, identity)
     return list(entrants.values())
 
 
@@ -71,24 +93,30 @@ def unused_name(wanted: str, taken: Container[str]) -> str:
     return next(name for name in names if name not in taken)
 
 
+def is_ours(agent: object) -> bool:
+    """Whether it runs no code but ours. Only then may two threads call it at once."""
+    if type(agent) is SearchAgent:
+        return is_ours(agent.guide)
+    if type(agent) is Dial:
+        return is_ours(agent.agent)
+    return type(agent) in (RuleBot, PerfectAgent, FileAgent)
+
+
 def _as_list(agents: AgentSpec) -> list[AgentSpec]:
     several = isinstance(agents, Iterable) and not isinstance(agents, str | bytes | Agent)
-    return list(agents) if several and not callable(agents) else [agents]
+    given = list(agents) if several and not callable(agents) else [agents]
+    return [one for it in given for one in (matching(it) if isinstance(it, str) else [it])]
 
 
-def _source(text: str | None, agent: Agent) -> str | None:
-    name = agent.name if isinstance(agent, RuleBot) else text
-    return name and pinned_name(name)
-
-
-def _code_file(text: str) -> Path | None:
+def code_file(name: str) -> Path | None:
     """The SB3 model or the Python file behind a name. A bot file knows its own digest."""
-    if text.lower().startswith("sb3:"):
-        places = [text[4:], f"{text[4:]}.zip"]
-    elif names_python_object(text):
-        source = text.rpartition(":")[0]
-        module_file = getattr(sys.modules.get(source), "__file__", None)
-        places = [source if source.lower().endswith(".py") else module_file or ""]
-    else:
-        return None
+    places: list[str | Path] = []
+    source = name.rpartition(":")[0]
+    if name.lower().startswith("sb3:"):
+        places = [name[4:].strip(), f"{name[4:].strip()}.zip"]
+    elif names_python_object(name) and source.lower().endswith(".py"):
+        places = [source]
+    elif names_python_object(name):
+        imported = getattr(sys.modules.get(source), "__file__", None)
+        places = [imported or "", *list(module_files(source, [*sys.path, os.getcwd()]))[::-1]]
     return next(filter(Path.is_file, map(user_path, places)), None)

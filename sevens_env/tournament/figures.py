@@ -21,6 +21,10 @@ class Standing:
     rating_high: float | None
     places: list[float]
     """The share of its games, or matches, that it ended in each place."""
+    first: float
+    """The first of those, with its 95% interval."""
+    first_low: float
+    first_high: float
     games: int
     moves: int
     voluntary_passes: float
@@ -34,6 +38,14 @@ class Standing:
     candidate: str
     source: str | None
     sha256: str | None
+    forfeits: int
+    """The games that it lost by a fault in a contest, alone or as the copies."""
+    dismissals: int
+    """The meetings in which it overran or crashed so often that it was no longer asked."""
+    forfeit_cause: str | None
+    """That of the first, with its file and line."""
+    forfeit_file: str | None
+    forfeit_line: int | None
 
 
 @dataclass(frozen=True)
@@ -75,11 +87,13 @@ class Figures:
     pairings: list[Pairing]
     candidates: list[Comparison]
     differences: list[Comparison]
-    baselines: list[dict[str, str | None]]
+    baselines: list[dict[str, Any]]
     mode: str
     rules: dict[str, Any]
     deals: int
     seed: int
+    move_seconds: float | None
+    """The limit on a move, in a contest."""
     versions: dict[str, Any]
     samples: dict[tuple[str, str | None], Array] = field(compare=False)
     """Each deal's reward for ``(agent, opponent)``. At one table the opponent is ``None``."""
@@ -94,12 +108,23 @@ class Figures:
         return json.dumps(shown, default=_plain, indent=2, allow_nan=False)
 
     @property
+    def ranked(self) -> list[Standing]:
+        """The agents from the highest mean down."""
+        return sorted(self.agents, key=lambda agent: -agent.mean)
+
+    @property
+    def is_seeded(self) -> bool:
+        """Whether a candidate has several seeds."""
+        return any(row.seed_sd is not None for row in self.candidates)
+
+    @property
     def title(self) -> str:
         """The rules, the deals and the seed, in a line."""
         options = ", ".join(f"{key}={value}" for key, value in self.rules.items() if key != "game")
         unit = "matches" if "rounds" in self.rules else "deals"
         played = f"{self.deals:,} {unit} from every seat, seed {self.seed}"
-        return f"{self.rules['game']} ({options}): {played}"
+        limit = f", {self.move_seconds:g} s a move" if self.move_seconds else ""
+        return f"{self.rules['game']} ({options}): {played}{limit}"
 
 
 def _plain(entry: Any) -> dict[str, Any]:

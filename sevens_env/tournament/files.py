@@ -78,7 +78,7 @@ def write_plot(results: Figures, path: File) -> None:
     for candidate in results.candidates:
         if candidate.opponent is not None:
             panels.setdefault(candidate.opponent, []).append(candidate)
-    panels = panels or {"": sorted(results.agents, key=lambda agent: -agent.mean)}
+    panels = panels or {"": list(results.ranked)}
     names = [row.name for row in next(iter(panels.values()))]
     candidate_of = {agent.name: agent.candidate for agent in results.agents}
 
@@ -100,8 +100,7 @@ def write_plot(results: Figures, path: File) -> None:
             axis.spines[["top", "right"]].set_visible(False)
         axes[0].set_yticks(range(len(names)), [legible(_label(name)) for name in names])
         axes[0].set_ylim(len(names) - 0.5, -0.7)
-        seeded = any(row.seed_sd is not None for row in results.candidates)
-        key = "; grey: each seed, and the interval across seeds" if seeded else ""
+        key = "; grey: each seed, and the interval across seeds" if results.is_seeded else ""
         figure.supxlabel(f"Mean reward with its 95% interval{key}", fontsize="medium")
         figure.suptitle(textwrap.fill(results.title, 11 * width), fontsize="medium")
         with atomic_path(user_path(path)) as partial:

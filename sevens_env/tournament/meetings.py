@@ -1,8 +1,10 @@
 """One piece of a tournament's work: a table of agents playing a run of deals from every seat."""
 
+import hashlib
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,13 +13,16 @@ from sevens_env.analysis.mistakes import Mistake
 from sevens_env.analysis.records.writer import record_lines
 from sevens_env.backend import Array
 from sevens_env.bots.agent import Agent, AgentError
+from sevens_env.bots.isolated import IsolatedAgent
 from sevens_env.bots.rule_bots import RuleBot
 from sevens_env.engine.batch import Engine
 from sevens_env.engine.observation.layout import PLAIN
+from sevens_env.engine.rules.match import match_places, match_rewards
 from sevens_env.envs.rendering import render_text
 from sevens_env.play.episodes import Episodes
 from sevens_env.play.review import Review, review
 from sevens_env.rules import Rules
+from sevens_env.tournament.contestants import Absent, Conduct, Contestant
 from sevens_env.tournament.duplicate import dealt, from_every_seat
 from sevens_env.tournament.entrants import Entrant
 
@@ -31,6 +36,20 @@ class Meeting(NamedTuple):
     table: tuple[int, ...]
     scored: int
     """How many of them, from the first, the meeting is a result for."""
+
+    @property
+    def entrants(self) -> list[int]:
+        """Each of them once."""
+        return list(dict.fromkeys(self.table))
+
+
+class Job(NamedTuple):
+    """A run of deals at one table."""
+
+    meeting: Meeting
+    span: range
+    earlier: tuple[Conduct, ...] = ()
+    """In a contest, that of each of the meeting's entrants in its earlier runs."""
 
 
 @dataclass
@@ -50,7 +69,7 @@ class Tally:
     def __add__(self, other: "Tally") -> "Tally":
         total = Tally(**{name: own + vars(other)[name] for name, own in vars(self).items()})
         # One from each deal, since several meetings can reach the same position in it.
-        ranked = sorted(total.worst, key=lambda slip: (-slip.gravity, slip.deal, slip.move))
+        ranked = sorted(total.worst, key=lambda m: (-m.gravity, m.deal, m.move, m.duel, m.action))
         gravest: dict[int | None, Mistake] = {}
         for mistake in ranked:
             gravest.setdefault(mistake.deal, mistake)
@@ -63,8 +82,13 @@ class Outcome(NamedTuple):
 
     samples: Array
     """[agents, deals]: the reward, averaged over the seats."""
+    firsts: Array
+    """[agents, deals]: from how many of the seats it came first."""
     tallies: list[Tally]
-    records: bytes
+    conducts: list[Conduct]
+    """Of each of the meeting's entrants, scored or not."""
+    records: list[bytes]
+    """The lines of each game or match, by deal and then by rotation."""
 
 
 class Timed:
@@ -74,6 +98,7 @@ class Timed:
         self.name, self.agent = name, agent
         self.initial_state = getattr(agent, "initial_state", None)
         self.observation = getattr(agent, "observation", PLAIN)
+        self.forfeits_if_illegal = isinstance(agent, Contestant)
         self.calls: list[tuple[int, float]] = []
 
     def act(self, observations: Array, *arguments: Any) -> Any:
@@ -107,61 +132,94 @@ class Referee:
     entrants: Sequence[Entrant]
     record: bool
 
-    def __call__(self, job: tuple[Meeting, range]) -> Outcome:
+    def __call__(self, job: Job) -> Outcome:
         try:
-            return self._play(*job)
+            return self._play(job)
         except AgentError as error:
             if error.position is None:
                 raise
             message = f"{error}\nThe position:\n{render_text(error.position)}"
             raise AgentError(message, error.position) from error.__cause__
 
-    def _play(self, meeting: Meeting, span: range) -> Outcome:
-        players = self.rules.players
-        seated = {index: self._seated(self.entrants[index]) for index in meeting.table}
+    def _play(self, job: Job) -> Outcome:
+        (meeting, span, earlier), players = job, self.rules.players
+        conducts = zip(meeting.entrants, earlier or repeat(Conduct()), strict=False)
+        seated = {index: self._seated(index, conduct) for index, conduct in conducts}
         agents = [seated[index] for index in meeting.table]
         tallies = [Tally(np.zeros(players, np.int64)) for _ in range(meeting.scored)]
         samples = np.zeros((meeting.scored, len(span)))
-        lines = []
+        firsts = np.zeros(samples.shape, np.uint16)
+        records = [b""] * (len(span) * players * self.record)
         games = dealt(self.rules, span, self.seed, history=True)
         for first, played in enumerate(from_every_seat(games, agents, self.rounds)):
             seats = [(first + chair) % players for chair in range(meeting.scored)]
-            while True:
-                reviewed = review(played.games)
+            for indices, finished in _rounds(played):
+                reviewed = review(finished)
                 for tally, seat in zip(tallies, seats, strict=True):
-                    _count(tally, played.games, reviewed, seat, span)
+                    _count(tally, finished, reviewed, seat, span)
                 if self.record:
-                    lines.append(self._lines(played, meeting, span, first))
-                if not played.next_round():
-                    break
-            samples += played.final_rewards().T[seats]
-            for tally, places in zip(tallies, played.final_places().T[seats], strict=True):
-                tally.places += np.bincount(places - 1, minlength=players)
+                    lines = self._lines(played, finished, indices, job, first)
+                    for index, line in zip(indices.tolist(), lines, strict=True):
+                        records[index * players + first] += line
+            places, rewards = _results(played, np.roll(meeting.table, first))
+            samples += rewards.T[seats]
+            firsts += places.T[seats] == 1
+            for tally, own in zip(tallies, places.T[seats], strict=True):
+                tally.places += np.bincount(own - 1, minlength=players)
 
         for tally, agent in zip(tallies, agents, strict=False):
             if isinstance(agent, Timed):
                 tally.timed_moves, tally.seconds = agent.total()
         # Rounded, so that thirds which cancel give exactly 0.
         samples = (samples / players).round(14) + 0.0
-        # A deal's rotations lie together in the file, and a match's rounds within them.
-        return Outcome(samples, tallies, b"".join(map(b"".join, zip(*lines, strict=True))))
+        return Outcome(samples, firsts, tallies, list(map(_conduct_of, seated.values())), records)
 
-    def _seated(self, entrant: Entrant) -> Any:
-        fused = isinstance(entrant.agent, RuleBot)
-        return entrant.agent if fused else Timed(entrant.name, entrant.agent)
+    def _seated(self, index: int, earlier: Conduct) -> Any:
+        name, agent = self.entrants[index].name, self.entrants[index].agent
+        if isinstance(agent, IsolatedAgent | Absent):
+            return Timed(name, Contestant(agent, earlier))
+        return agent if isinstance(agent, RuleBot) else Timed(name, agent)
 
-    def _lines(self, played: Episodes, meeting: Meeting, span: range, first: int) -> list[bytes]:
-        seats = range(self.rules.players)
-        names = [self.entrants[meeting.table[seat - first]].name for seat in seats]
-        if matches := played.rounds_of(np.arange(len(span))):
-            table = ".".join(map(str, meeting.table))
-            for deal, of_match in zip(span, matches, strict=True):
-                of_match["id"] = f"arena-{self.seed}-{table}-{deal}-{first}"
-        return record_lines(played.games, names, None, matches)
+    def _lines(
+        self, played: Episodes, finished: Engine, indices: Array, job: Job, first: int
+    ) -> list[bytes]:
+        in_turn = [self.entrants[index].name for index in job.meeting.table]
+        if matches := played.rounds_of(indices):
+            # By the names, so that a late entrant changes no other's records.
+            table = hashlib.sha256(ascii(in_turn).encode()).hexdigest()[:12]
+            for index, of_match in zip(indices.tolist(), matches, strict=True):
+                of_match["id"] = f"arena-{self.seed}-{table}-{job.span[index]}-{first}"
+        names = in_turn[-first:] + in_turn[:-first]
+        return record_lines(finished, names, None, matches)
+
+
+def _conduct_of(seated: Any) -> Conduct:
+    return seated.agent.conduct if getattr(seated, "forfeits_if_illegal", False) else Conduct()
+
+
+def _rounds(played: Episodes) -> Iterator[tuple[Array, Engine]]:
+    """Each round's games with their indices. A match that was forfeited has no more."""
+    yield np.arange(len(played)), played.games
+    while len(indices := np.flatnonzero(played.games.per_game("forfeited") == 0)):
+        if not played.next_round():
+            return
+        yield indices, played.games.take(indices)
+
+
+def _results(played: Episodes, by_seat: Array) -> tuple[Array, Array]:
+    """[N, players] places and rewards. An entrant that forfeits is last in each of its seats."""
+    places, rewards = played.final_places(), played.final_rewards()
+    forfeited = played.games.per_game("forfeited")[:, None] != 0
+    if forfeited.any():
+        # The engine gives the others nothing, which would let a loser take away their win.
+        blameless = by_seat != by_seat[played.games.seat][:, None]
+        places = np.where(forfeited, match_places(blameless), places)
+        rewards = np.where(forfeited, match_rewards(played.games.rules, blameless), rewards)
+    return places, rewards
 
 
 def _count(tally: Tally, finished: Engine, reviewed: Review, seat: int, span: range) -> None:
-    tally.games += len(span)
+    tally.games += len(finished)
     tally.moves += int(reviewed.moves[:, seat].sum())
     tally.voluntary_passes += int(reviewed.voluntary_passes[:, seat].sum())
     tally.mistakes += int(reviewed.mistakes[:, seat].sum())

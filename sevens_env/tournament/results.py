@@ -1,6 +1,6 @@
 """`Results`: a tournament's figures, with the reports that can be made of them."""
 
-from sevens_env.tournament import files, terminal
+from sevens_env.tournament import files, page, terminal
 from sevens_env.tournament.figures import Figures
 from sevens_env.tournament.files import File
 
@@ -11,6 +11,10 @@ class Results(Figures):
     def to_csv(self, path: File) -> None:
         """Write a row for each agent, pairing, candidate and difference."""
         files.write_csv(self, path)
+
+    def to_html(self, path: File) -> None:
+        """Write one page to publish: the standings, the grid of pairings and the forfeits."""
+        page.write_html(self, path)
 
     def plot(self, path: File) -> None:
         """Draw the means with their intervals, in the format that the name ends in."""

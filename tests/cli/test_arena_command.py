@@ -77,6 +77,18 @@ def test_seeds_share_a_name_or_a_pattern(tmp_path):
     assert "against easy" in (tmp_path / "seeds.svg").read_text()
 
 
+def test_a_pattern_of_python_files_names_an_agent_for_each(tmp_path):
+    for name in "b.py", "a=1.py", "__init__.py":
+        (tmp_path / name).write_text(BOT)
+
+    def names(*words):
+        return [agent["name"] for agent in json.loads(arena("bieqi", *words, "--json"))["agents"]]
+
+    assert names("*.py:play") == ["a=1.py:play", "b.py:play"]
+    assert names("?.py:play@0.5", "easy") == ["b.py:play@0.5", "easy"]
+    assert names("ours=*.py:play") == ["ours[0]", "ours[1]"]
+
+
 def test_every_output_is_written(tmp_path):
     outputs = "--csv", "out/a.csv", "--plot", "out/a.png", "--record", "out/a.jsonl"
     text = arena("bieqi", "easy", "hard", *outputs)
@@ -121,6 +133,10 @@ def test_names_stay_text(capsys):
     [
         ("--plot a.txt", "ends in one of .png"),
         ("--csv notes.txt", "ends in .csv"),
+        ("--html notes.txt", "ends in .html"),
+        ("--keep notes.txt", "is a file"),
+        ("--keep games.jsonl", "a folder of its own"),
+        ("--move-seconds 2", "add --contest"),
         ("--csv .", "is a folder"),
         ("--csv notes.txt/a.csv", "Cannot write"),
         ("--csv games.jsonl", "a file of their own"),

@@ -179,9 +179,9 @@ def test_figures_depend_on_the_seed_and_not_on_threads():
 
 
 def test_more_deals_or_agents_leave_earlier_results_alone():
-    few = se.arena("bieqi", [lowest, "hard"], deals=70).samples["lowest", "hard"]
-    more = se.arena("bieqi", ["easy", lowest, "hard"], deals=130).samples["lowest", "hard"]
-    assert np.array_equal(few, more[:70])
+    few = se.arena("bieqi", [lowest, "hard"], deals=270).samples["lowest", "hard"]
+    more = se.arena("bieqi", ["easy", lowest, "hard"], deals=530).samples["lowest", "hard"]
+    assert np.array_equal(few, more[:270])
 
 
 def test_no_deal_is_shared_between_chunks_seeds_streams_or_training():
