@@ -16,12 +16,12 @@ _RANK_WORDS = "ace two three four five six seven eight nine ten jack queen king"
 _WORDS = dict(zip(_RANK_WORDS.split(), RANKS, strict=True))
 _WORDS |= dict(zip(["spade", "heart", "diamond", "club"], SUITS, strict=True))
 _RANK, _SIGN, _LETTER = "(?:10|[2-9ATJQK])", f"[{SUITS}]", f"[{SUIT_LETTERS}]"
-_ANY_RANK, _SUIT_WORD = f"{_RANK}|{_RANK_WORDS.replace(' ', '|')}", "spade|heart|diamond|club"
+_ANY_RANK, _SUIT_NAME = f"{_RANK}|{_RANK_WORDS.replace(' ', '|')}", "spade|heart|diamond|club"
 _CARD = re.compile(
     rf"(?<![a-z0-9'])(?:(?P<joined>{_SIGN}{_RANK}|{_RANK}{_SIGN})"
     rf"|(?P<letters>{_LETTER}{_RANK}|{_RANK}{_LETTER})"
-    rf"|(?P<rank>{_ANY_RANK}) (?:of )?(?P<suit>{_SUIT_WORD}|{_SIGN}(?!{_RANK}))s?"
-    rf"|(?P<suit_first>{_SUIT_WORD}|{_SIGN})s? (?P<rank_last>{_ANY_RANK}))(?![a-z0-9'])",
+    rf"|(?P<rank>{_ANY_RANK}) (?:of )?(?P<suit>{_SUIT_NAME}|{_SIGN}(?!{_RANK}))s?"
+    rf"|(?P<suit_first>{_SUIT_NAME}|{_SIGN})s? (?P<rank_last>{_ANY_RANK}))(?![a-z0-9'])",
     re.IGNORECASE,
 )
 _PLAIN = str.maketrans("♤♡♢♧❤’", "♠♥♦♣♥'", '\ufe0e\ufe0f*_`"“”')

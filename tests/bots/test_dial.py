@@ -10,6 +10,7 @@ import pytest
 import sevens_env as se
 from sevens_env.bots.shipped import shipped_path
 from sevens_env.tournament.duplicate import mean_reward
+from sevens_env.tournament.entrants import entered, listings
 
 BIEQI = se.Rules("bieqi")
 AGENTS = """
@@ -82,7 +83,8 @@ def test_a_mistyped_dial_is_shown_the_right_way(name):
 
 def test_the_arena_pins_the_agent_behind_a_dial(tmp_path):
     bot = shutil.copy(shipped_path(BIEQI), tmp_path / "bot@1.onnx")
-    built_in, plain, dialled = se.arena(BIEQI, ["Hard@0.50", bot, f"{bot}@0.5"], deals=1).agents
+    listed = listings(["Hard@0.50", bot, f"{bot}@0.5"])
+    built_in, plain, dialled = entered(listed, [se.load_agent(it.spec, BIEQI) for it in listed])
     assert built_in.source == "hard-v0@0.5"
     assert dialled.sha256 == plain.sha256 is not None
     assert dialled.identity != plain.identity
