@@ -4,7 +4,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 INSTALL := pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test lint docs notebooks test-browser test-frameworks test-install bench
+.PHONY: demo test lint docs notebooks test-browser test-firefox test-frameworks test-install bench
 
 demo: $(VENV)/.train
 	$(BIN)/python train/demo.py
@@ -28,6 +28,10 @@ notebooks: $(VENV)/.dev
 # Needs Chromium on the PATH.
 test-browser: $(VENV)/.dev
 	$(BIN)/pytest -q tests/browser
+
+# The same tests, in the Firefox on the PATH.
+test-firefox: $(VENV)/.dev
+	SEVENS_BROWSER=firefox $(BIN)/pytest -q tests/browser
 
 # RLlib pins an older Gymnasium, so these have an environment of their own.
 test-frameworks: .venv-frameworks/.ready

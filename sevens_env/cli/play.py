@@ -19,6 +19,9 @@ def play(
     ] = None,
     players: Players = None,
     option: GameOptions = None,
+    move_seconds: Annotated[
+        float, typer.Option(min=0.01, help="The most that a Python bot may take over a move.")
+    ] = 30,
     text: Annotated[bool, typer.Option("--text", help="Play in the terminal.")] = False,
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 7777,
     no_browser: Annotated[
@@ -35,7 +38,7 @@ def play(
     from sevens_env.web.roster import Roster
 
     options = parsed_options(option, players)
-    roster = Roster(opponent or [], game and game.strip().lower(), options)
+    roster = Roster(opponent or [], game and game.strip().lower(), options, move_seconds)
     if text:
         from sevens_env.web.terminal import play_in_terminal
 

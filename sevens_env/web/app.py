@@ -13,17 +13,24 @@ from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from sevens_env.bots.agent import AgentError
+from sevens_env.bots.isolated import FaultError
 from sevens_env.engine.seeds import Seed, seed_sequence
 from sevens_env.support import printable
-from sevens_env.web import hindsight, page
+from sevens_env.web import hindsight, lobby, page
 from sevens_env.web.guard import guard, refusal
 from sevens_env.web.roster import Choice, Roster
 from sevens_env.web.sitting import NotNowError, Sitting
 
 MAX_TABLES = 200
+_FAULTS = {
+    "overran": "It took too long.",
+    "illegal": "It moved illegally.",
+    "exited": "It exited.",
+    "crashed": "It crashed.",
+}
 
 
 class _Body(BaseModel):
@@ -36,6 +43,8 @@ class NewTable(_Body):
     game: str
     players: int
     opponent: str
+    options: dict[str, bool | int | str | list[int] | None] = {}
+    strength: float = Field(1.0, ge=0, le=1)
 
 
 class Change(_Body):
@@ -52,36 +61,45 @@ class Move(Change):
 
 
 class Tables:
-    """The games in progress. With too many, the one that has lain untouched the longest goes."""
+    """The games in progress. With too many, the one that has lain untouched the longest goes.
+
+    Each has a lock of its own, so that a slow opponent holds up no other game.
+    """
 
     def __init__(self) -> None:
-        self._tables: OrderedDict[str, Sitting] = OrderedDict()
-        # Tables share their agents, which need not be fit for threads.
-        self.lock = threading.Lock()
+        self._tables: OrderedDict[str, tuple[Sitting, threading.Lock]] = OrderedDict()
+        self._lock = threading.Lock()
 
     def add(self, table: Sitting) -> str:
-        """Keep a table under a key that cannot be guessed. The caller holds the lock."""
+        """Keep a table under a key that cannot be guessed."""
         key = secrets.token_urlsafe(16)
-        self._tables[key] = table
-        if len(self._tables) > MAX_TABLES:
-            self._tables.popitem(last=False)
+        with self._lock:
+            self._tables[key] = table, threading.Lock()
+            oldest = next(iter(self._tables)) if len(self._tables) > MAX_TABLES else None
+        if oldest:
+            self.remove(oldest)
         return key
 
     def remove(self, key: str) -> None:
-        """Forget a table."""
-        with self.at(key):
-            del self._tables[key]
+        """Forget a table, if it is still there, and wait for any move that is being made."""
+        with self._lock:
+            found = self._tables.pop(key, None)
+        if found:
+            table, in_use = found
+            with in_use:
+                table.leave()
 
     @contextmanager
     def at(self, key: str, change: Change | None = None) -> Iterator[Sitting]:
         """Sole use of a table, provided that the `change` was meant for it as it stands."""
-        with self.lock:
+        with self._lock:
             if key not in self._tables:
                 raise HTTPException(404, "The server no longer has this game. Deal a new one.")
-            table = self._tables[key]
+            self._tables.move_to_end(key)
+            table, in_use = self._tables[key]
+        with in_use:
             if change and change.version != table.version:
                 raise NotNowError("The game has moved on: this request was for another turn.")
-            self._tables.move_to_end(key)
             yield table
 
 
@@ -93,26 +111,27 @@ def create_app(roster: Roster, seed: Seed = None) -> FastAPI:
     app.exception_handler(ValueError)(_refuse)
     app.exception_handler(RequestValidationError)(_refuse_malformed)
     tables, seeds = Tables(), seed_sequence(seed)
+    run, dealing = secrets.token_hex(8), threading.Lock()
 
     def state(key: str, table: Sitting, replay: bool = True, status: int = 200) -> Response:
         return JSONResponse({"id": key, **page.state(table, replay)}, status)
 
     @app.get("/api/menu")
     def menu() -> Response:
-        return JSONResponse(page.menu(roster))
+        return JSONResponse(lobby.menu(roster) | {"run": run})
 
-    @app.get("/api/menu/{game}/{players}")
-    def offers(game: str, players: int) -> Response:
-        with tables.lock:
-            return JSONResponse(page.offers(roster, game, players))
+    @app.post("/api/offers")
+    def offer(wanted: NewTable) -> Response:
+        return JSONResponse(lobby.offer(roster, Choice(**wanted.model_dump())))
 
     @app.post("/api/tables")
     def deal(wanted: NewTable) -> Response:
         choice = Choice(**wanted.model_dump())
-        with tables.lock:
-            roster.agent(choice)  # a refused choice must not use up a seed
-            table = Sitting(roster, choice, seeds.spawn(1)[0])
-            return state(tables.add(table), table, status=201)
+        roster.try_out(choice)  # a refused choice must not use up a seed
+        with dealing:
+            (seed,) = seeds.spawn(1)
+        table = Sitting(roster, choice, seed)
+        return state(tables.add(table), table, status=201)
 
     @app.get("/api/tables/{key}")
     def look(key: str) -> Response:
@@ -144,7 +163,7 @@ def create_app(roster: Roster, seed: Seed = None) -> FastAPI:
     @app.get("/api/tables/{key}/review")
     def review(key: str) -> Response:
         with tables.at(key) as table:
-            return JSONResponse({"text": hindsight.review(table)})
+            return JSONResponse(page.review(table))
 
     @app.get("/api/tables/{key}/record")
     def record(key: str) -> Response:
@@ -161,8 +180,12 @@ def create_app(roster: Roster, seed: Seed = None) -> FastAPI:
 def _refuse(request: Request, error: ValueError) -> Response:
     if isinstance(error, AgentError):
         # The details can name the opponent's cards, so they stay off the page.
-        print(printable(str(error), keep_lines=True), file=sys.stderr)
-        return refusal(500, printable(f"{error.summary} The server's terminal has the details."))
+        summary, details = error.summary, str(error)
+        if isinstance(cause := error.__cause__, FaultError):
+            details = f"{summary} {cause.fault}"
+            summary += f" {_FAULTS.get(cause.fault.kind, 'It raised an error.')}"
+        print(printable(details, keep_lines=True), file=sys.stderr)
+        return refusal(500, printable(f"{summary} The server's terminal has the details."))
     return refusal(409 if isinstance(error, NotNowError) else 422, printable(str(error)))
 
 

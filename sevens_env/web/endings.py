@@ -48,7 +48,11 @@ def ending(table: Sitting) -> Ending:
         places, notes = match_places(table.totals).tolist(), [f"{n} points" for n in table.totals]
     elif table.rounds:
         what = f" round {table.round}"
-        notes = [f"{note}, +{earned}" for note, earned in zip(notes, table.points, strict=True)]
+        earned = zip(notes, table.points[-1], table.bonuses, strict=True)
+        notes = [
+            f"{note}, +{points}" + (f" (bonus {bonus})" if bonus else "")
+            for note, points, bonus in earned
+        ]
 
     if places[YOU] > 1:
         outcome = "lost"

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sevens_env.analysis.card_sets import Card
 from sevens_env.analysis.rulebook import counted
 from sevens_env.analysis.views import View
-from sevens_env.cards import JOKER, PASS, SPECIAL, card_name
+from sevens_env.cards import JOKER
 from sevens_env.engine.description import describe
 from sevens_env.presets import Ranking
 from sevens_env.support import ordinal
@@ -25,6 +24,8 @@ class NarratedMove(NamedTuple):
     lines: list[str]
     placed: dict[int, int]
     """The seat from which each card came to the table."""
+    alerts: list[str]
+    """The lines that tell what befell the player, and must outlast the moves that follow."""
 
 
 def is_eliminated(view: View, seat: int) -> bool:
@@ -38,13 +39,13 @@ def ends_with_joker(view: View, seat: int) -> bool:
 
 
 def pass_reason(before: View, seat: int) -> str:
-    """Why another seat passed, as far as the player could work it out: a verb and the rest."""
+    """That another seat passed, and why, as far as the player could work it out."""
     rules = before.rules
     if describe(rules).must_play or not before.playable & before.unseen:
-        return "has no playable card"
+        return "passes, with no playable card"
     hidden_joker = bool(rules.joker) and JOKER not in before.hand
     holds_all_unseen = before.hand_sizes[seat] == len(before.unseen) + hidden_joker
-    return "is holding back" if holds_all_unseen else "passes"
+    return "passes, holding back a card" if holds_all_unseen else "passes"
 
 
 class Narrator:
@@ -81,23 +82,22 @@ class Narrator:
             brief = f"plays {new_cards - gap} with the Joker"
             exchange = [self.says(taker, f"takes the Joker in exchange for {gap}")]
         lines = [self.says(mover, brief), *exchange]
+        alerts = exchange if after.joker == YOU else []
         if before.stock_size and (drawn := after.hand - before.hand):
             lines.append(self.says(YOU, f"draws {drawn}"))
         if before.rules.ranking == Ranking.GOING_OUT:
             leaving = [seat for seat in seats if after.places[seat] and not before.places[seat]]
             leaving.sort(key=lambda seat: seat != mover)
             lines += [self.says(seat, _leaves(after, seat)) for seat in leaving]
+            alerts += [self.says(YOU, _leaves(after, YOU))] * (YOU in leaving)
         placed |= {int(card): mover for card in after.laid - before.laid}
-        return NarratedMove(mover, brief, lines, placed)
+        return NarratedMove(mover, brief, lines, placed, alerts)
 
     def why_it_ended(self, view: View) -> str:
         """What ended a game that is over."""
         rules, sizes = view.rules, view.hand_sizes
         if rules.ranking == Ranking.GOING_OUT:
-            for seat, size in enumerate(sizes):
-                if size > ends_with_joker(view, seat):
-                    return self.says(seat, "is the only player left")
-            return "The last players went out on the same move."
+            return self._how_places_were_won(view)
         if rules.preset.discards:
             return "Every hand is empty. The lowest sum of discards wins."
         if 0 in sizes:
@@ -109,6 +109,14 @@ class Narrator:
         if sizes.count(min(sizes)) > view.places.count(1):
             return f"{cause} ended the game. Between equal hands, more cards played wins."
         return f"{cause} ended the game. The fewest cards in hand win."
+
+    def _how_places_were_won(self, view: View) -> str:
+        winner = view.places.index(1)
+        how = "outlasted everyone else" if view.hand_sizes[winner] else "went out first"
+        words = f"{self.names[winner]} {how}."
+        if is_eliminated(view, YOU):
+            return f"You were eliminated, for one pass too many. {words}"
+        return f"You were left with the Joker. {words}" if ends_with_joker(view, YOU) else words
 
 
 def _leaves(view: View, seat: int) -> str:
@@ -124,52 +132,8 @@ def standing(view: View, seat: int) -> str:
     """How a seat has left a game of Sevens or Joker Sevens. Empty in any other case."""
     if view.rules.ranking != Ranking.GOING_OUT or not view.places[seat]:
         return ""
-    if is_eliminated(view, seat):
-        return "eliminated with the Joker" if ends_with_joker(view, seat) else "eliminated"
     if ends_with_joker(view, seat):
         return "left with the Joker"
+    if is_eliminated(view, seat):
+        return "eliminated"
     return f"{counted(view.hand_sizes[seat], 'card')} left" if view.hand_sizes[seat] else "went out"
-
-
-class Move(NamedTuple):
-    """One of the player's legal moves, with its hint."""
-
-    action: int
-    card: int | None
-    kind: str
-    """green, red, joker, discard, pass, or fatal for a pass that ends the player's game."""
-    label: str
-    detail: str
-
-
-def legal_moves(view: View) -> list[Move]:
-    """What the player may do now."""
-    return [] if view.done else [_move(view, action) for action in view.legal]
-
-
-def _move(view: View, action: int) -> Move:
-    if action == PASS:
-        if view.passes_left == 0:
-            return Move(action, None, "fatal", "Pass and drop out", "this pass eliminates you")
-        if view.pass_run + 1 == describe(view.rules).stall_limit:
-            return Move(action, None, "fatal", "Pass and end", "this pass ends the game")
-        return Move(action, None, "pass", "Pass", "play nothing")
-    if action > PASS:
-        card = action - SPECIAL
-        if view.rules.joker:
-            return Move(action, card, "joker", "with Joker", "the Joker fills the gap before it")
-        return Move(action, card, "discard", "discard", f"put {card_name(card)} face down")
-    hint = view.hints[Card(action)]
-    if hint.green:
-        return Move(action, action, "green", "safe", "safe, opens nothing for the others")
-    if JOKER in view.hand and len(view.hand) == 2:
-        detail = "leaves you with only the Joker, which puts you out in last place"
-        return Move(action, action, "red", "last place", detail)
-    if not hint.opens:
-        detail = "the next card is yours, but the Joker could force it out and come to you"
-        return Move(action, action, "red", "Joker risk", detail)
-    cards = counted(hint.opens, "card")
-    if hint.risk < 1:
-        detail = f"opens up to {cards}; {hint.risk:.0%} chance that someone can play next to it"
-        return Move(action, action, "red", f"{hint.risk:.0%} chance", detail)
-    return Move(action, action, "red", f"opens {cards}", f"opens {cards}")

@@ -1,4 +1,4 @@
-"""All that the page is sent, as JSON. Of the cards, it has only those in the player's `View`."""
+"""A table as JSON. Until a deal is over, it has only the cards in the player's `View`."""
 
 from collections.abc import Sequence
 from typing import Any, TypeAlias
@@ -6,17 +6,17 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from sevens_env.analysis.solver import solvable
-from sevens_env.analysis.views import View
-from sevens_env.cards import card
 from sevens_env.engine.description import describe
 from sevens_env.engine.rules.match import FULL_BONUS, time_bonus
-from sevens_env.presets import PRESETS
 from sevens_env.support import ordinal
+from sevens_env.web import hindsight
 from sevens_env.web.endings import ending
-from sevens_env.web.narration import YOU, legal_moves, standing
-from sevens_env.web.roster import DEFAULT_OPPONENT, Choice, Roster, game_of_a_round
-from sevens_env.web.rulebook import MENU, how_to_play
+from sevens_env.web.hinting import legal_moves, open_places, prompt
+from sevens_env.web.lessons import lessons
+from sevens_env.web.narration import YOU, standing
+from sevens_env.web.rulebook import MENU
 from sevens_env.web.sitting import Frame, Sitting
+from sevens_env.web.tallies import tally
 
 Json: TypeAlias = dict[str, Any]
 
@@ -24,82 +24,64 @@ Json: TypeAlias = dict[str, Any]
 _BONUS_BY_TENTH = np.trim_zeros(time_bonus(np.arange(10 * FULL_BONUS) / 10)).tolist()
 
 
-def menu(roster: Roster) -> Json:
-    """The games, and what is chosen at the start."""
-    games = []
-    for game, entry in MENU.items():
-        preset = PRESETS[game_of_a_round(game)]
-        players = roster.start.players if game == roster.start.game else preset.default_players
-        games.append(
-            entry._asdict()
-            | {"game": game, "players": players, "player_counts": list(preset.player_counts)}
-            | {"emblem": [card(name) for name in entry.emblem.split()]}
-        )
-    return {"games": games, "start": roster.start._asdict(), "fallback": DEFAULT_OPPONENT}
-
-
-def offers(roster: Roster, game: str, players: int) -> list[Json]:
-    """Every opponent, with the rules by which it would play this game, or why it cannot."""
-    found = []
-    for key, opponent in roster.opponents.items():
-        choice = Choice(game, players, key)
-        rules = how_to_play(roster.rules(choice), roster.rounds(choice))
-        offer = {"opponent": key, "label": opponent.label, "rules": rules}
-        try:
-            roster.agent(choice)
-            found.append(offer | {"available": True, "note": opponent.note})
-        except ValueError as error:
-            found.append(offer | {"available": False, "note": str(error)})
-    return found
-
-
 def state(table: Sitting, replay: bool) -> Json:
     """A table as it stands and, with `replay`, each move of its latest change."""
-    frames, view = table.frames, table.view
+    frames, view, choice = table.frames, table.view, table.choice
     news = frames[-1:] if view.done else frames[table.seen_before :]
     shown = range(table.seen_before, len(frames)) if replay else ()
-    last_lines = frames[-1].narrated.lines if frames else []
     match = {"round": table.round, "rounds": table.rounds, "bonus_by_tenth": _BONUS_BY_TENTH}
     return {
         "version": table.version,
-        "choice": table.choice._asdict(),
-        "title": MENU[table.choice.game].title,
-        "rules": how_to_play(table.rules, table.rounds),
-        "adviser": table.adviser and table.adviser[0],
+        "choice": choice._asdict(),
+        "title": MENU[choice.game].title,
+        "against": table.opponent.at(choice.strength),
+        "tally": tally(choice, table.rules, table.opponent, table.identity),
+        "rules": [lesson._asdict() for lesson in lessons(table.rules, table.rounds)],
+        "board": describe(table.rules).board,
+        "adviser": table.adviser.name,
+        "advice_note": table.adviser.note,
         "match": table.rounds and match,
         "frames": [_frame(table, frames[: index + 1]) for index in shown],
-        "log": [line for frame in frames for line in frame.narrated.lines],
+        "log": [" ".join(frame.narrated.lines) for frame in frames],
         "scene": _scene(table, frames),
         "fresh": [
             c for frame in news if frame.narrated.mover != YOU for c in frame.narrated.placed
         ],
         "moves": [move._asdict() for move in legal_moves(view)],
-        "prompt": " ".join([*last_lines, _prompt(view)]),
+        "prompt": f"{_status(table, frames)} {prompt(view)}".strip(),
         "ending": _ending(table) if view.done else None,
     }
 
 
-def _prompt(view: View) -> str:
-    if view.done:
-        return ""
-    if view.plays:
-        return "Your turn."
-    if view.rules.preset.discards:
-        return "You cannot play: choose a card to discard."
-    return "You can use the Joker, or pass." if view.special else "You have no playable card."
+def review(table: Sitting) -> Json:
+    """The deal that has just ended, before each move and after the last, with every hand open."""
+    moves = [frame.narrated for frame in table.frames]
+    steps = [
+        step._asdict()
+        | {"scene": _scene(table, table.frames[:at])}
+        | {"mover": move and move.mover, "placed": list(move.placed) if move else []}
+        for at, (step, move) in enumerate(zip(hindsight.steps(table), [*moves, None], strict=True))
+    ]
+    return {"text": hindsight.review(table) if solvable(table.rules) else "", "steps": steps}
+
+
+def _status(table: Sitting, frames: Sequence[Frame]) -> str:
+    """The last of these moves, after whatever has befallen the player since their own."""
+    moves = [frame.narrated for frame in frames[table.seen_before :]]
+    kept = [line for move in moves[:-1] for line in move.alerts]
+    return " ".join(kept + (moves[-1].lines if moves else []))
 
 
 def _frame(table: Sitting, frames: Sequence[Frame]) -> Json:
-    narrated = frames[-1].narrated
-    placed = [{"card": card, "seat": seat} for card, seat in narrated.placed.items()]
-    return {"lines": narrated.lines, "placed": placed, "scene": _scene(table, frames)}
+    placed = [{"card": card, "seat": seat} for card, seat in frames[-1].narrated.placed.items()]
+    return {"status": _status(table, frames), "placed": placed, "scene": _scene(table, frames)}
 
 
 def _scene(table: Sitting, frames: Sequence[Frame]) -> Json:
     """How things stood after these moves of the round."""
     rules = table.rules
-    now = (table.view, table.bonuses.tolist(), table.totals.tolist())
-    view, bonuses, totals = frames[-1][1:] if frames else now
+    view, bonuses = frames[-1][1:] if frames else (table.dealt, [0] * rules.players)
+    points = table.points[: table.round - (not view.done)]
     said = {frame.narrated.mover: frame.narrated.brief for frame in frames}
     seats = []
     for seat, name in enumerate(table.narrator.names):
@@ -111,21 +93,23 @@ def _scene(table: Sitting, frames: Sequence[Frame]) -> Json:
                 "said": "" if left_as else said.get(seat, ""),
                 "standing": left_as and f"{ordinal(view.places[seat])}, {left_as}",
                 "cards": view.hand_sizes[seat],
-                "played": view.played[seat],
+                "played": view.played[seat] if rules.tiebreak == "cards_played" else None,
                 "discarded": view.discarded[seat],
                 "passes_left": None if rules.passes is None else rules.passes - view.passes[seat],
                 "joker": view.joker == seat,
             }
-            | ({"bonus": bonuses[seat], "total": totals[seat]} if table.rounds else {})
         )
+        if table.rounds:
+            earned = [of_round[seat] for of_round in points]
+            seats[-1] |= {"bonus": bonuses[seat], "points": earned, "total": sum(earned)}
     return {
-        "board": describe(rules).board,
         "table": list(view.table),
         "laid": list(view.laid),
-        "playable": [] if view.done else list(view.playable),
+        "playable": list(open_places(view)),
         "hand": list(view.hand),
         "discards": list(view.discards),
         "seats": seats,
+        "over": view.done,
         "stock": view.stock_size if rules.hand_size else None,
         "passing": not rules.preset.discards,
         "passes": rules.passes,
@@ -139,5 +123,5 @@ def _ending(table: Sitting) -> Json:
     return result._asdict() | {
         "ranking": [line._asdict() for line in result.ranking],
         "final": table.over,
-        "reviewable": solvable(table.rules),
+        "judged": solvable(table.rules),
     }

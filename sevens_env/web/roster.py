@@ -1,62 +1,66 @@
-"""The opponents that a player may choose: the built-in ones, and those of the command line."""
+"""What a player may choose, and the rules and the agent that a choice comes to."""
 
-import hashlib
-import os
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
-from sevens_env.bots.agent import Agent, wanted_layout
-from sevens_env.bots.files import load_bot_file
-from sevens_env.bots.loading import load_agent, pinned_name
-from sevens_env.bots.network import NetworkAgent
+from sevens_env.bots.agent import wanted_layout
+from sevens_env.bots.dial import split_dial
+from sevens_env.bots.loading import pinned_name
 from sevens_env.engine.limits import checked_count
-from sevens_env.engine.rules.match import MATCH, MOST_ROUNDS, ROUND_GAME, ROUNDS
+from sevens_env.engine.rules.match import MATCH, MOST_ROUNDS, ROUNDS
+from sevens_env.presets import PRESETS
 from sevens_env.rules import Rules, as_rules
-from sevens_env.support import printable
-from sevens_env.web.rulebook import MENU
+from sevens_env.web.opponents import CannotPlayError, Loaded, Opponent, named_opponent
+from sevens_env.web.options import FOR_PEOPLE, defaults, game_of_a_round
 
 DEFAULT_GAME, DEFAULT_OPPONENT = "bieqi", "medium"
+# For each: what it is, and why it may be unable to play.
 _BUILT_IN = {
-    "easy": "Plays any card that fits, and never holds back.",
-    "medium": "Plays like Easy on some turns, and like Hard on others.",
-    "hard": "Follows good rules of thumb, such as blocking your cards.",
-    "trained": "A neural network that learned the game by playing it.",
-    "search": "Guesses at the hidden cards and looks ahead before it moves.",
-    "perfect": "Never makes a mistake. The deal may still let you win.",
+    "easy": ["Plays any card that fits, and never holds back."],
+    "medium": ["Plays like Easy on some turns, and like Hard on others."],
+    "hard": ["Follows good rules of thumb, such as blocking your cards."],
+    "trained": [
+        "A neural network that learned the game by playing it.",
+        "None ships for this table. “sevens train” makes one.",
+    ],
+    "search": ["Guesses at the hidden cards and looks ahead before it moves."],
+    "perfect": [
+        "Never makes a mistake. The deal may still let you win.",
+        "It plays only Bieqi Classic for two, with the full deck.",
+    ],
 }
 
 
 class Choice(NamedTuple):
-    """What a player picks before a deal. `opponent` is a key of `Roster.opponents`."""
+    """What a player picks before a deal."""
 
     game: str
     players: int
     opponent: str
+    """A key of `Roster.opponents`."""
+    options: Mapping[str, Any] = {}
+    """Those that were set. The others are left to the opponent: see `Roster.candidates`."""
+    strength: float = 1.0
+    """The dial: how often the opponent makes its own move, and not Easy's."""
 
-
-class Opponent(NamedTuple):
-    """An agent on offer."""
-
-    spec: str
-    label: str
-    note: str
-    made_for: Rules | None = None
-
-
-def game_of_a_round(game: str) -> str:
-    """The engine's game for an entry of the menu."""
-    if game not in MENU:
-        raise ValueError(f"Unknown game {game!r:.40}. The games are {', '.join(MENU)}.")
-    return ROUND_GAME if game == MATCH else game
+    @property
+    def rounds(self) -> int | None:
+        """The length of the match, if that is the choice."""
+        if self.game != MATCH:
+            return None
+        return checked_count("rounds", self.options.get("rounds", ROUNDS), 1, MOST_ROUNDS)
 
 
 class Roster:
-    """Turns a `Choice` into rules and an agent. Only the command line can name a file or a module.
+    """The opponents on offer. Only the command line can name a file or a module.
 
     Args:
         specs: Agents to offer besides the built-in ones. The first is chosen at the start.
         game: The game chosen at the start. The default is that of the first agent's bot file.
         options: That game's options, which may include ``players``, and ``rounds`` for the match.
+        move_seconds: The most that a Python bot may take over a move.
     """
 
     def __init__(
@@ -64,74 +68,90 @@ class Roster:
         specs: Sequence[str] = (),
         game: str | None = None,
         options: Mapping[str, Any] | None = None,
+        move_seconds: float = math.inf,
     ) -> None:
-        options = dict(options or {})
-        self.opponents = {key: Opponent(key, key.title(), note) for key, note in _BUILT_IN.items()}
-        self._agents: dict[tuple[str, Rules], Agent] = {}
-        keys = [self._offer(spec.strip()) for spec in specs] or [DEFAULT_OPPONENT]
+        self.opponents = {key: Opponent(key, key.title(), *say) for key, say in _BUILT_IN.items()}
+        self.strengths: dict[str, float] = {}
+        """Where the dial starts for each opponent that the command line names."""
+        for name, chance in (split_dial(spec.strip()) for spec in specs):
+            built_in = {pinned_name(key): key for key in _BUILT_IN}.get(pinned_name(name))
+            opponent = self.opponents[built_in] if built_in else named_opponent(name, move_seconds)
+            known = self.opponents.setdefault(opponent.key, opponent)
+            known.spellings = list(dict.fromkeys(known.spellings + opponent.spellings))
+            self.strengths.setdefault(known.key, 1.0 if chance is None else chance)
 
-        made_for = self.opponents[keys[0]].made_for
-        if made_for and wanted_layout(self._load(keys[0], made_for), made_for).has_scores:
-            game = game or MATCH
-        game = game or (made_for.game if made_for else DEFAULT_GAME)
-        rounds = options.pop("rounds", ROUNDS) if game == MATCH else ROUNDS
-        self._rounds = checked_count("rounds", rounds, 1, MOST_ROUNDS)
+        first = next(iter(self.strengths), DEFAULT_OPPONENT)
+        made_for = self.opponents[first].made_for
+        self.names_table, self.names_opponent = bool(game or options or made_for), bool(specs)
+        if made_for and not game:
+            game = MATCH if self.opponents[first].for_the_match else made_for.game
+        game, options = game or DEFAULT_GAME, dict(options or {})
         base = game_of_a_round(game)
-        self._rules = as_rules(made_for if made_for and made_for.game == base else base, **options)
-        self.start = Choice(game, self._rules.players, keys[0])
+        usual = made_for.players if made_for and made_for.game == base else None
+        players = options.pop("players", usual or PRESETS[base].default_players)
+        self.start = Choice(game, players, first, options, self.strengths.get(first, 1.0))
         # A mistake on the command line is reported there, not in the page.
-        self._load(keys[0], self._rules)
-        for key in keys[1:]:
-            if key not in _BUILT_IN:
-                self._load(key, self.opponents[key].made_for or self._rules)
-
-    def _offer(self, spec: str) -> str:
-        if name := {pinned_name(key): key for key in _BUILT_IN}.get(pinned_name(spec)):
-            return name
-        # The browser files results under this key, so it is the same from one run to the next.
-        key = "own-" + hashlib.sha256(ascii(spec).encode()).hexdigest()[:12]
-        is_bot_file = spec.lower().endswith(".onnx")
-        made_for = load_bot_file(os.path.expanduser(spec)).rules if is_bot_file else None
-        self.opponents[key] = Opponent(spec, printable(spec), "From the command line.", made_for)
-        return key
-
-    def _load(self, key: str, rules: Rules) -> Agent:
-        opponent = self.opponents[key]
-        if (key, rules) not in self._agents:
+        rules = next(self.candidates(self.start))
+        checked = {n: getattr(rules, n, self.start.rounds) for n in options}
+        self.start = self.start._replace(options=checked)
+        for key in self.strengths:
             try:
-                self._agents[key, rules] = load_agent(opponent.spec, rules)
+                self.try_out(self.start._replace(opponent=key))
             except ValueError:
-                raise
-            except Exception as error:  # loading may run the user's own code
-                raise ValueError(f"{opponent.label} cannot play {rules.game}: {error}") from error
-        return self._agents[key, rules]
+                self.opponents[key].check_name()
 
-    def rules(self, choice: Choice) -> Rules:
-        """A bot file's own rules if they fit, or else the command line's, or else the defaults."""
+    def opponent(self, choice: Choice) -> Opponent:
+        """The chosen opponent."""
         if choice.opponent not in self.opponents:
             offered = ", ".join(self.opponents)
             raise ValueError(f"Unknown opponent {choice.opponent!r:.40}. On offer are {offered}.")
-        game, made_for = game_of_a_round(choice.game), self.opponents[choice.opponent].made_for
-        if made_for and (made_for.game, made_for.players) == (game, choice.players):
-            return made_for
-        return as_rules(self._rules if self._rules.game == game else game, players=choice.players)
+        return self.opponents[choice.opponent]
 
-    def rounds(self, choice: Choice) -> int | None:
-        """The length of the match, if that is the choice."""
-        return self._rounds if choice.game == MATCH else None
+    def candidates(self, choice: Choice) -> Iterator[Rules]:
+        """The chosen options over a bot file's own, or a person's defaults, then an agent's."""
+        known, made_for = defaults(choice.game), self.opponent(choice).made_for
+        if unknown := [name for name in choice.options if name not in known]:
+            names = ", ".join(["players", *known])
+            raise ValueError(
+                f"{choice.game} has no option {unknown[0]!r:.40}. Its options are {names}."
+            )
+        game, options = game_of_a_round(choice.game), {**choice.options, "players": choice.players}
+        if choice.rounds:
+            options.pop("rounds", None)
+        if made_for and made_for.game == game:
+            yield as_rules(made_for, **options)
+            return
+        if game in FOR_PEOPLE:
+            yield as_rules(game, **FOR_PEOPLE[game] | options)
+        yield as_rules(game, **options)
 
-    def agent(self, choice: Choice) -> Agent:
-        """The chosen opponent, or a ValueError that says why it cannot play this game."""
-        return self._load(choice.opponent, self.rules(choice))
+    def borrow(self, choice: Choice) -> tuple[Rules, Loaded]:
+        """The first of the `candidates` that the opponent can play, and its agent for them."""
+        *preferred, last = self.candidates(choice)
+        for rules in preferred:
+            with suppress(CannotPlayError):
+                return rules, self._borrow(choice, rules)
+        return last, self._borrow(choice, last)
 
-    def adviser(self, choice: Choice) -> tuple[str, NetworkAgent] | None:
-        """The network that rates the player's moves: the opponent if it is one, else `trained`."""
-        for key in (choice.opponent, "trained"):
-            try:
-                agent = self._load(key, self.rules(choice))
-            except ValueError:
-                continue
-            # One with memory has not followed the game from the player's seat.
-            if isinstance(agent, NetworkAgent) and not agent.memory_size:
-                return "the trained bot" if key == "trained" else self.opponents[key].label, agent
-        return None
+    def _borrow(self, choice: Choice, rules: Rules) -> Loaded:
+        opponent = self.opponent(choice)
+        loaded = opponent.borrow(rules)
+        try:
+            if choice.rounds or not wanted_layout(loaded.agent, rules).has_scores:
+                return loaded
+            reason = "It reads the match's scores, so it plays only the match."
+        except ValueError:
+            reason = "It takes a kind of observation that this game does not give."
+        opponent.give_back(loaded)
+        raise CannotPlayError(f"{opponent.label} cannot play {choice.game}. {reason}", reason)
+
+    def try_out(self, choice: Choice) -> tuple[Rules, str]:
+        """The rules that `borrow` would give, and the agent's identity."""
+        rules, loaded = self.borrow(choice)
+        self.opponent(choice).give_back(loaded)
+        return rules, loaded.identity
+
+    def close(self) -> None:
+        """End the Python bots' processes, also in the middle of a move."""
+        for opponent in self.opponents.values():
+            opponent.close()

@@ -1,11 +1,9 @@
-"""Each game in a few lines, for someone who is about to play it."""
+"""The games on the menu."""
 
 from typing import NamedTuple
 
-from sevens_env.analysis.rulebook import brief_rules
 from sevens_env.engine.rules.match import MATCH
 from sevens_env.presets import PRESETS
-from sevens_env.rules import Rules
 
 BOT_SECONDS = 2.0
 """How long a bot counts as thinking, for the match's time bonus."""
@@ -35,15 +33,3 @@ MENU = dict(
         _entry("paiqi", "No passing: if stuck, discard face down.", "♦Q ♠7"),
     ]
 )
-
-
-def pass_run_limit(rules: Rules) -> int:
-    """How many passes in a row end the game. 0 is never."""
-    return rules.preset.idle_rounds * rules.players
-
-
-def how_to_play(rules: Rules, rounds: int | None = None) -> list[str]:
-    """The rules of a game, or of a match of `rounds` rounds of it, with their options."""
-    timing = [f"Bots count as taking {BOT_SECONDS:g} seconds."] * (rounds is not None)
-    hints = "A green card opens nothing for the others. A red one can let them play."
-    return [*brief_rules(rules, rounds), *timing, hints]

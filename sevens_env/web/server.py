@@ -5,12 +5,13 @@ import os
 import socket
 import threading
 import webbrowser
+from types import FrameType
 
 import numpy as np
 import uvicorn
 
 from sevens_env.engine.seeds import Seed
-from sevens_env.web import hindsight, page
+from sevens_env.web import lobby, page
 from sevens_env.web.app import create_app
 from sevens_env.web.roster import Choice, Roster
 from sevens_env.web.sitting import Sitting
@@ -20,7 +21,7 @@ HOST = "127.0.0.1"
 
 def warm_up(roster: Roster) -> None:
     """Load the kernels and bots by playing a game, so that no move has to wait for them."""
-    page.offers(roster, roster.start.game, roster.start.players)
+    lobby.offer(roster, roster.start)
     # The command line's options may be ones that these bots cannot play with.
     standard = Roster()
     for opponent in ("hard", "trained", "perfect"):
@@ -28,7 +29,22 @@ def warm_up(roster: Roster) -> None:
         while not table.over:
             page.state(table, replay=True)
             table.play(table.view.legal[0])
-        hindsight.review(table)
+        page.review(table)
+    advised_by_hard = Choice("bieqi", 2, "hard", {"suits": 1})
+    Sitting(standard, advised_by_hard, np.random.SeedSequence(0)).probabilities()
+
+
+class Server(uvicorn.Server):
+    """The table's server, to `run` on sockets that are listening."""
+
+    def __init__(self, roster: Roster, seed: Seed) -> None:
+        super().__init__(uvicorn.Config(create_app(roster, seed), log_level="warning", ws="none"))
+        self._roster = roster
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        """The server waits for the answers that it owes, so a bot that loops must end first."""
+        super().handle_exit(sig, frame)
+        self._roster.close()
 
 
 def open_in_browser(address: str) -> None:
@@ -50,9 +66,9 @@ def serve(roster: Roster, port: int, open_browser: bool, seed: Seed = None) -> N
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         print("Setting the table. The first time, this compiles the rules.", flush=True)
         warm_up(roster)
-        config = uvicorn.Config(create_app(roster, seed), log_level="warning", ws="none")
+        server = Server(roster, seed)
         address = f"http://{HOST}:{listener.getsockname()[1]}/"
         print(f"Play at {address} (Ctrl+C stops the server)", flush=True)
         if open_browser:
             open_in_browser(address)
-        uvicorn.Server(config).run([listener])
+        server.run([listener])

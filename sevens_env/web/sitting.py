@@ -8,13 +8,16 @@ import numpy as np
 from sevens_env.actions import action_name
 from sevens_env.analysis.views import View, decode
 from sevens_env.backend import Array
-from sevens_env.bots.agent import agent_name, wanted_layout
+from sevens_env.bots.agent import Agent, agent_name
+from sevens_env.bots.dial import Dial
 from sevens_env.engine.batch import Engine
-from sevens_env.engine.rules.match import time_bonus
+from sevens_env.engine.rules.match import round_points, time_bonus
 from sevens_env.play.episodes import Episodes
 from sevens_env.play.lineups import Lineup
 from sevens_env.play.matches import Matches, Seconds
+from sevens_env.web.advice import advise, choose_adviser
 from sevens_env.web.narration import NarratedMove, Narrator
+from sevens_env.web.opponents import Loaded
 from sevens_env.web.roster import Choice, Roster
 from sevens_env.web.rulebook import BOT_SECONDS
 
@@ -24,12 +27,12 @@ class NotNowError(ValueError):
 
 
 class Frame(NamedTuple):
-    """A move, and how things stood after it. Each tuple starts with the player's own seat."""
+    """A move, and how things stood after it. Each list starts with the player's own seat."""
 
     narrated: NarratedMove
     view: View
-    bonuses: tuple[int, ...]
-    totals: tuple[int, ...]
+    bonuses: list[int]
+    """The time bonuses so far or, once the round is over, those that were paid."""
 
 
 class Sitting:
@@ -46,9 +49,14 @@ class Sitting:
         seed: np.random.SeedSequence,
         seat_numbers: bool = False,
     ) -> None:
-        self.choice, self.rules, self.rounds = choice, roster.rules(choice), roster.rounds(choice)
-        opponent, self.adviser = roster.agent(choice), roster.adviser(choice)
-        self.opponent_name = agent_name(opponent)
+        self.choice, self.rounds, self.opponent = choice, choice.rounds, roster.opponent(choice)
+        self.rules, loaded = roster.borrow(choice)
+        self._borrowed: Loaded | None = loaded
+        agent, self.identity = loaded
+        self.adviser = choose_adviser(roster, self.opponent, agent, self.rules)
+        if choice.strength != 1:
+            agent = Dial(agent, choice.strength, self.rules)
+        self.opponent_name = agent_name(agent)
         players = self.rules.players
         self.seat = int(np.random.default_rng(seed).integers(players))
         bots = [
@@ -62,9 +70,19 @@ class Sitting:
         """The rounds that are over, each with its place in the match, as a record has it."""
         self.frames: list[Frame] = []
         """This round's moves."""
-        self._watched: list[tuple[View, Array]] = []
+        self.points: list[list[int]] = []
+        """What each finished round of a match gave, from the player's seat on."""
+        self._watched: list[tuple[View, list[int]]] = []
+        self._turns: list[tuple[Array, Array]] = []
         self.games = Engine(self.rules, seed=seed.spawn(1)[0], history=True)
-        seated = self.games, [Lineup([None, *[opponent] * (players - 1)], first=self.seat)]
+        try:
+            self._begin(agent)
+        except BaseException:
+            self.leave()
+            raise
+
+    def _begin(self, agent: Agent) -> None:
+        seated = self.games, [Lineup([None, *[agent] * (self.rules.players - 1)], first=self.seat)]
         self._match, watcher = None, self._watch
         if self.rounds:
             stated = Seconds(0.0, BOT_SECONDS)
@@ -74,11 +92,11 @@ class Sitting:
         self._episodes = self._match or Episodes(*seated, watcher=watcher)
         self._change(self._episodes.take_seats, new_round=True)
 
-    def _scores(self, column: str) -> Array:
+    def _scores(self, column: str) -> list[int]:
         """A column of the match's sheet, from the player's seat on."""
         if self._match is None:
-            return np.zeros(self.rules.players, np.int64)
-        return np.asarray(np.roll(self._match.sheet[column][0], -self.seat))
+            return [0] * self.rules.players
+        return list(np.roll(self._match.sheet[column][0], -self.seat).tolist())
 
     def _watch(self) -> None:
         view = decode(self.games.observe(self.seat)[0], self.rules)
@@ -86,22 +104,30 @@ class Sitting:
 
     def _change(self, play: Callable[[], object], new_round: bool = False) -> None:
         """Let the games move, and then tell each move that was made."""
-        self._watched, totals = [], self._scores("totals")
+        self._watched = []
         play()
         if new_round:
-            self.round, self.frames = len(self.finished) + 1, []
+            self.round, self.frames, self._turns = len(self.finished) + 1, [], []
             self.view, self.bonuses = self._watched.pop(0)
+            self.dealt = self.view
         self.seen_before = len(self.frames)
         """How many of the frames came before the latest change."""
-        self.totals, self.points = self._scores("totals"), self._scores("points")
+        self.totals = self._scores("totals")
         for view, bonuses in self._watched:
             self.bonuses = bonuses
+            if view.done and self._match:
+                self.points.append(self._scores("points"))
+                self.bonuses = (self.points[-1] - round_points(view.places)).tolist()
             narrated, self.view = self.narrator.move(self.view, view), view
-            scores = self.bonuses.tolist(), (self.totals if view.done else totals).tolist()
-            self.frames.append(Frame(narrated, view, *map(tuple, scores)))
+            self.frames.append(Frame(narrated, view, self.bonuses))
         if self.view.done:
             of_match = self._match.rounds_of(np.arange(1))[0] if self._match else None
             self.finished.append((self.games.take([0]), of_match))
+        else:
+            seen = self._episodes.seen_by(self.seat, self.adviser.layout, self.games, slice(1))
+            self._turns.append((seen, self.games.masks()))
+        if self.over:
+            self.leave()
         self.version += 1
 
     @property
@@ -135,10 +161,11 @@ class Sitting:
     def probabilities(self) -> dict[int, float]:
         """How likely the adviser would be to make each of the player's legal moves."""
         self.require_turn()
-        if self.adviser is None:
-            raise NotNowError(f"There is no trained bot for {self.rules}.")
-        _, adviser = self.adviser
-        parts = wanted_layout(adviser, self.rules)
-        seen = self._episodes.seen_by(self.seat, parts, self.games, slice(1))
-        chances = adviser.probabilities(seen, self.games.masks())
-        return {action: float(chances[0, action]) for action in self.view.legal}
+        chances = advise(self.adviser.opponent, self.rules, self._turns)
+        return {action: float(chances[action]) for action in self.view.legal}
+
+    def leave(self) -> None:
+        """Give the opponent back, once it has no more moves to make."""
+        if loaded := self._borrowed:
+            self._borrowed = None
+            self.opponent.give_back(loaded)

@@ -7,13 +7,14 @@ from pathlib import Path
 from sevens_env.actions import action_id, action_name
 from sevens_env.cards import SPECIAL
 from sevens_env.engine.seeds import Seed, seed_sequence
-from sevens_env.envs.rendering import render_text
+from sevens_env.envs.rendering.scene import read_scene
+from sevens_env.envs.rendering.text import scene_text
 from sevens_env.support import atomic_path, printable, user_path
 from sevens_env.web import hindsight
 from sevens_env.web.endings import ending
-from sevens_env.web.narration import legal_moves
+from sevens_env.web.hinting import legal_moves, open_places
+from sevens_env.web.lessons import lessons
 from sevens_env.web.roster import Roster
-from sevens_env.web.rulebook import how_to_play
 from sevens_env.web.sitting import Sitting
 
 _ON_A_TURN = "Type a card such as 6S or 10h, or: pass, bot, rules, quit."
@@ -26,7 +27,7 @@ def play_in_terminal(roster: Roster, seed: Seed = None) -> None:
     try:
         while True:
             table = Sitting(roster, roster.start, seeds.spawn(1)[0], seat_numbers=True)
-            opponent = roster.opponents[table.choice.opponent].label
+            opponent = table.opponent.at(table.choice.strength)
             print(f"You are Seat {table.seat}, against {opponent}. {_ON_A_TURN}")
             _play(table)
             _look_back(table)
@@ -44,9 +45,12 @@ def _ask(prompt: str) -> str:
 def _play(table: Sitting) -> None:
     while True:
         news = [
-            line for frame in table.frames[table.seen_before :] for line in frame.narrated.lines
+            f"{number}. {' '.join(frame.narrated.lines)}"
+            for number, frame in enumerate(table.frames[table.seen_before :], table.seen_before + 1)
         ]
-        print(*news, "", render_text(table.games, 0, table.seat), sep="\n")
+        scene = read_scene(table.games, 0, table.seat)
+        scene = scene._replace(playable=list(open_places(table.view)))
+        print(*news, "", scene_text(scene), sep="\n")
         if table.rounds:
             scores = zip(table.narrator.names, table.totals, table.bonuses, strict=True)
             totals = " · ".join(f"{name} {total} (bonus {bonus})" for name, total, bonus in scores)
@@ -69,7 +73,7 @@ def _choose(table: Sitting) -> tuple[int, float]:
     moves, started = legal_moves(table.view), time.monotonic()
     choices = ", ".join(
         action_name(move.action, table.rules)
-        + (f" ({move.detail})" if move.kind in ("green", "red", "fatal") else "")
+        + (f" ({move.detail})" if move.kind in ("green", "red", "fatal", "risky") else "")
         for move in moves
     )
     print(f"Your moves: {choices}")
@@ -77,9 +81,12 @@ def _choose(table: Sitting) -> tuple[int, float]:
         answer = _ask("> ").lower()
         try:
             if answer == "rules":
-                print(*how_to_play(table.rules, table.rounds), sep="\n")
+                for title, lines in lessons(table.rules, table.rounds):
+                    print(f"\n{title}", *lines, sep="\n  ")
             elif answer == "bot":
-                for action, chance in table.probabilities().items():
+                chances = table.probabilities()
+                print(f"{table.adviser.note}.")
+                for action, chance in chances.items():
                     print(f"{chance:6.0%}  {action_name(action, table.rules)}")
             elif answer in ("", "?", "help"):
                 print(_ON_A_TURN)

@@ -135,11 +135,10 @@ def test_it_enters_the_arena():
     assert means["file"] == means["plain"] == means["dial"] != means["forgetful"]
 
 
-def test_it_plays_at_the_table_where_trained_advises():
+def test_it_plays_at_the_table():
     def choices(opponent):
         with serve(Roster([opponent])) as client:
             state = deal(client, **client.get("/api/menu").json()["start"])
-            assert state["adviser"] == "the trained bot"
             assert ask(client, state, "probabilities").status_code == 200
             states = play_out(client, state)
             return [[move["action"] for move in state["moves"]] for state in states]

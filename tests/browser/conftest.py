@@ -1,15 +1,17 @@
-"""A real `sevens play`, and the system's Chromium. A script error fails the test."""
+"""The real server, and the system's Chromium or Firefox. A script error fails the test."""
 
-import re
+import os
 import shutil
-import subprocess
-import sys
-from pathlib import Path
+import socket
+import threading
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-expect.set_options(timeout=60_000)
+from sevens_env.web.roster import Roster
+from sevens_env.web.server import HOST, Server, warm_up
+
+expect.set_options(timeout=20_000)
 
 QUIET_FLAGS = [
     "--disable-background-networking",
@@ -19,46 +21,71 @@ QUIET_FLAGS = [
     "--disable-sync",
     "--no-first-run",
 ]
-OWN_BOT = f"{Path(__file__).parents[1] / 'helpers' / 'web_client.py'}:LinearBot"
+PROGRAMS = {
+    "chromium": ["chromium", "chromium-browser", "google-chrome"],
+    "firefox": ["firefox-esr", "firefox"],
+}
+INSTANT = "if (location.port) localStorage['sevens.pause'] ??= '0'"
 
 
-@pytest.fixture(scope="session")
-def address():
-    command = [sys.executable, "-c", "from sevens_env.cli.main import main; main()", "play"]
-    options = ["--no-browser", "--port", "0", "--seed", "0"]
-    opponents = ["--opponent", "medium", "--opponent", OWN_BOT]
-    with subprocess.Popen(command + options + opponents, stdout=subprocess.PIPE, text=True) as run:
-        try:
-            found = next(
-                filter(None, (re.search(r"http://\S+", line) for line in run.stdout)), None
-            )
-            assert found, "The server stopped before it gave its address."
-            yield found[0]
-        finally:
-            run.terminate()
+class Served:
+    """A server in a thread. It keeps its address, and so the browser's storage, over restarts."""
+
+    def __init__(self):
+        self.port, self._running = 0, None
+
+    def start(self, *arguments, seed=0, **named):
+        """Serve ``Roster(*arguments, **named)``, in place of what was being served."""
+        self.stop()
+        roster, listener = Roster(*arguments, **named), socket.create_server((HOST, self.port))
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self.port, server = listener.getsockname()[1], Server(roster, seed)
+        self.address = f"http://{HOST}:{self.port}/"
+        thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
+        self._running = server, roster, thread
+        thread.start()
+
+    def stop(self):
+        if self._running:
+            server, roster, thread = self._running
+            server.should_exit, self._running = True, None
+            roster.close()
+            thread.join()
 
 
 @pytest.fixture(scope="session")
 def browser():
-    names = "chromium", "chromium-browser", "google-chrome"
-    path = next(filter(None, map(shutil.which, names)), None)
-    assert path, f"These tests need one of {names} on PATH."
+    warm_up(Roster())
+    kind = os.environ.get("SEVENS_BROWSER", "chromium")
+    path = next(filter(None, map(shutil.which, PROGRAMS[kind])), None)
+    assert path, f"These tests need one of {PROGRAMS[kind]} on PATH."
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=QUIET_FLAGS)
+        if kind == "firefox":
+            yield playwright.firefox.launch(executable_path=path, channel="moz-firefox")
+        else:
+            yield playwright.chromium.launch(executable_path=path, args=QUIET_FLAGS)
 
 
 @pytest.fixture
-def context(browser, address):
-    # With reduced motion, the bots' moves are shown at once.
-    context = browser.new_context(base_url=address, reduced_motion="reduce")
+def server():
+    served = Served()
+    served.start()
+    yield served
+    served.stop()
+
+
+@pytest.fixture
+def context(browser, server):
+    context = browser.new_context(base_url=server.address)
+    context.add_init_script(INSTANT)
     errors, requests = [], []
     context.on("weberror", lambda error: errors.append(error.error))
-    context.on("console", lambda said: "Content Security" in said.text and errors.append(said.text))
+    context.on("console", lambda said: "Content" in said.text and errors.append(said.text))
     context.on("request", lambda request: requests.append(request.url))
     yield context
     context.close()
     assert not errors
-    assert all(url.startswith(address) for url in requests)
+    assert all(url.removeprefix("blob:").startswith(server.address) for url in requests)
 
 
 @pytest.fixture
@@ -66,3 +93,15 @@ def page(context):
     page = context.new_page()
     page.goto("/")
     return page
+
+
+@pytest.fixture
+def restart(server, page):
+    """Start the server again with another command line, and open its page."""
+
+    def restart(*arguments, **named):
+        server.start(*arguments, **named)
+        page.evaluate("sessionStorage.clear()")
+        page.goto("/")
+
+    return restart

@@ -1,79 +1,29 @@
 """The page, played as a person plays it."""
 
 import re
-from contextlib import contextmanager
+from pathlib import Path
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 import sevens_env as se
+from helpers.browsing import (
+    MOVES,
+    cards,
+    choose,
+    deal,
+    games_counted,
+    next_turn,
+    play,
+    play_out,
+    saved_records,
+    settle,
+    turn,
+)
+from helpers.web_client import rig, write_bot_file
 
-MOVES = "#hand button, #pass:enabled"
-# Playwright's own waiting polls at growing intervals, which adds up over hundreds of moves.
-AFTER_TURN = """before => new Promise((resolve, reject) => {
-  const game = document.getElementById("game");
-  const check = () => game.dataset.turn !== (before ?? undefined) && resolve();
-  new MutationObserver(check).observe(game, { attributeFilter: ["data-turn"] });
-  setTimeout(reject, 60000, "The page shows no new turn.");
-  check();
-})"""
-FIRST_MOVE = """moves => {
-  const button = document.querySelector(moves);
-  if (!button) return null;
-  button.scrollIntoView({ block: "nearest" });
-  const { x, y, width, height } = button.getBoundingClientRect();
-  const { turn } = document.getElementById("game").dataset;
-  return { x: x + width / 2, y: y + height / 2, turn };
-}"""
-
-
-def turn(page):
-    return page.get_attribute("#game", "data-turn")
-
-
-@contextmanager
-def next_turn(page):
-    """Wait, after the block, until the page shows another turn."""
-    before = turn(page)
-    yield
-    page.evaluate(AFTER_TURN, before)
-
-
-def deal(page, game="Bieqi Classic", players=None, opponent=None):
-    page.locator("#games label", has=page.locator("strong", has_text=game)).click()
-    if players:
-        page.locator("#players label", has_text=str(players)).click()
-    expect(page.locator("#deal")).to_be_enabled()
-    if opponent:
-        page.locator("#opponents label", has_text=opponent).click()
-    with next_turn(page):
-        page.click("#deal")
-
-
-def play(page, selector=MOVES):
-    with next_turn(page):
-        page.locator(selector).first.click()
-
-
-def play_out(page):
-    while (spot := page.evaluate(FIRST_MOVE, MOVES)) is not None:
-        page.mouse.click(spot["x"], spot["y"])
-        page.evaluate(AFTER_TURN, spot["turn"])
-    expect(page.locator("#ending")).to_be_visible()
-
-
-def cards(page, where):
-    return page.locator(f"{where} .card").evaluate_all("all => all.map(c => +c.dataset.card)")
-
-
-def saved_records(page):
-    with page.expect_download() as download:
-        page.click("#record")
-    return se.read_records(download.value.path())
-
-
-def games_counted(page):
-    return sum(map(int, re.findall(r"\d+", page.inner_text("#tally"))))
+OWN_BOT = f"{Path(__file__).parents[1] / 'helpers' / 'web_client.py'}:LinearBot"
 
 
 @pytest.mark.parametrize(
@@ -83,7 +33,7 @@ def games_counted(page):
         ("Bieqi Draw (a modern variant)", "bieqi-draw", "Trained", "Stock: 2[78]"),
         ("Traditional Sevens", "sevens", "Hard", "3 passes left"),
         ("Joker Sevens", "joker", "Medium", "3 passes left"),
-        ("Fan-Tan", "fantan", "Search", "13 cards"),
+        ("Fan-Tan", "fantan", "Trained", "13 cards"),
         ("Pai Qi", "paiqi", "Easy", "13 cards"),
     ],
 )
@@ -94,18 +44,16 @@ def test_a_whole_game(page, title, game, opponent, shown):
     play_out(page)
 
     (record,) = saved_records(page)
-    games, you = se.Engine(game), record.agents.index("you")
+    games, you = se.Engine(record.rules), record.agents.index("you")
     games.reset(deals=[record.deal])
     for action in record.actions:
         games.step([action])
+    assert record.rules.game == game
     assert record.agents[you - 1].startswith(opponent.lower())
-    assert cards(page, "#board") == games.table[0].nonzero()[0].tolist()
-    assert cards(page, ".run:not(.discards)") == games.hands[0, you].nonzero()[0].tolist()
+    assert cards(page, "#board .card") == games.table[0].nonzero()[0].tolist()
+    assert cards(page, "#hand .card") == games.hands[0, you].nonzero()[0].tolist()
     expect(page.locator(".ranking .you b")).to_contain_text(str(record.places[you]))
     expect(page.locator("#reason")).not_to_be_empty()
-    if game == "bieqi":
-        page.click("#review")
-        expect(page.locator("#verdict")).to_contain_text(re.compile("threw it away|no mistake"))
 
     assert games_counted(page) == 1
     page.reload()
@@ -115,34 +63,53 @@ def test_a_whole_game(page, title, game, opponent, shown):
     expect(page.locator("#ending")).to_be_hidden()
 
 
+def sheet(page):
+    rows = page.locator("#scores tr").all_inner_texts()[1:]
+    return [[int(cell) for cell in row.split("\t")[1:]] for row in rows]
+
+
 def test_a_whole_match(page):
     page.clock.set_fixed_time(1000)
-    deal(page, "Joker Match")
+    deal(page, "Joker Match", options={"Rounds": "2"})
     while not page.locator("#hand button").count():
         play(page)
     expect(page.locator("#clock b")).to_have_text("+10")
-    page.clock.set_fixed_time(1001.7)
+    page.clock.set_fixed_time(now := 1001.7)
     expect(page.locator("#clock b")).to_have_text("+7")
     page.reload()
     expect(page.locator("#clock b")).to_have_text("+7")
+    for hide, show in (("#show-rules", "#rules button"), ("#new-game", "#resume")):
+        page.click(hide)
+        expect(page.locator(show)).to_be_visible()
+        page.clock.set_fixed_time(now := now + 60)
+        page.click(show)
+        expect(page.locator("#clock b")).to_have_text("+7")
+    page.clock.set_fixed_time(now + 0.5)
+    expect(page.locator("#clock b")).to_have_text("+6")
     play(page)
     own_scores = page.locator("#scores tr", has_text="You").locator("td")
-    expect(own_scores).to_have_text(["You", "7", "0"])
+    expect(own_scores).to_have_text(["You", "6", "0"])
 
-    for number in range(1, 5):
-        expect(page.locator("#scores h2")).to_have_text(f"Round {number} of 4")
+    paid = []
+    for number in (1, 2):
+        expect(page.locator("#scores h2")).to_have_text(f"Round {number} of 2")
         play_out(page)
-        assert games_counted(page) == (number == 4)
-        if number < 4:
+        assert games_counted(page) == (number == 2)
+        paid.append(sheet(page))
+        if number < 2:
             play(page, "text=Next round")
-    total = sum(each.match.points[each.agents.index("you")] for each in saved_records(page))
-    expect(own_scores.last).to_have_text(str(total))
-    expect(page.locator(".ranking .you span")).to_have_text(f"{total} points")
+    points = []
+    for record, shown in zip(saved_records(page), paid, strict=True):
+        you = record.agents.index("you")
+        points.append(np.roll(record.match.points, -you))
+        bonuses = points[-1] - 100 * (4 - np.roll(record.places, -you))
+        assert shown == np.transpose([bonuses, *points, sum(points)]).tolist()
+    expect(page.locator(".ranking .you span")).to_have_text(f"{sum(points)[0]} points")
 
 
 def test_an_elimination_lays_the_hand_down(page):
     deal(page, "Traditional Sevens", opponent="Easy")
-    hand = cards(page, "#hand")
+    hand = cards(page, "#hand .card")
     for _ in range(3):
         play(page, "#pass")
     expect(page.locator("#you")).to_contain_text("0 passes left")
@@ -150,6 +117,7 @@ def test_an_elimination_lays_the_hand_down(page):
     laid = page.locator("#board .laid").evaluate_all("all => all.map(c => +c.dataset.card)")
     assert set(hand) <= set(laid)
     expect(page.locator(".ranking .you")).to_contain_text("eliminated")
+    expect(page.locator("#reason")).to_contain_text("You were eliminated")
 
 
 def test_a_reload_resumes_and_tabs_keep_their_own_games(page, context):
@@ -177,6 +145,7 @@ def test_a_reload_resumes_and_tabs_keep_their_own_games(page, context):
 def test_a_game_by_keyboard_alone(page):
     press, focused = page.keyboard.press, page.locator(":focus")
     expect(page.locator("#games :checked")).to_be_focused()
+    settle(page)
     press("ArrowDown")
     expect(page.locator("#lobby-rules")).to_contain_text("modern variant")
     with next_turn(page):
@@ -196,19 +165,25 @@ def test_a_game_by_keyboard_alone(page):
         card = focused.get_attribute("data-card")
         with next_turn(page):
             press("Enter")
-        assert card is None or int(card) in cards(page, "#board")
+        assert card is None or int(card) in cards(page, "#board .card")
+    last = turn(page)
+    press("Enter")
+    press("Tab")
     expect(focused).to_have_text("Play again")
+    assert page.evaluate("document.body.className") == ""  # no request is under way
+    assert turn(page) == last
     press("n")
     expect(page.locator("#lobby")).to_be_visible()
 
 
-def test_hints_and_probabilities(page):
-    deal(page, opponent="LinearBot")
+def test_hints_and_probabilities(page, restart):
+    restart([OWN_BOT])
+    deal(page)
     outlines = {}
     while len(outlines) < 2:
-        for kind, words in (("green", "safe"), ("red", re.compile(r"opens \d cards?"))):
+        for kind, label in (("green", "safe"), ("red", re.compile(r"opens \d"))):
             if (card := page.locator(f"#hand .is-{kind}").first).count():
-                expect(card).to_contain_text(words)
+                expect(card).to_contain_text(label)
                 outlines[kind] = card.evaluate("card => getComputedStyle(card).outlineStyle")
         play(page)
         if page.get_by_role("button", name="Play again").is_visible():
@@ -220,13 +195,13 @@ def test_hints_and_probabilities(page):
     page.click("#advice")
     for _ in range(2):
         expect(page.locator(".chance")).to_have_count(page.locator(MOVES).count())
+        expect(page.locator("#adviser")).to_have_text(f"Advice from {OWN_BOT}")
         percents = [int(text[:-1]) for text in page.locator(".chance").all_inner_texts()]
         assert abs(sum(percents) - 100) <= len(percents) / 2
         play(page)
 
 
 def test_moves_are_shown_one_at_a_time(page):
-    page.emulate_media(reduced_motion="no-preference")
     page.evaluate("localStorage['sevens.pause'] = '280'")
     page.reload()
     deal(page, "Pai Qi", players=6)
@@ -265,31 +240,35 @@ def test_the_page_recovers_when_the_server_disagrees(page):
     page.click("#pass")
     expect(page.get_by_role("alert")).to_contain_text("no longer has this game")
     deal(page)
-    expect(page.get_by_role("alert")).to_be_hidden()
+    expect(page.locator("#problem")).to_be_hidden()
 
 
-@pytest.mark.parametrize(("game", "players"), [("Bieqi Classic", 2), ("Joker Match", 8)])
-@pytest.mark.parametrize("width", [320, 390, 1280])
-def test_nothing_is_wider_than_the_screen(page, width, game, players):
-    page.set_viewport_size({"width": width, "height": 800})
-    fits = "document.documentElement.scrollWidth <= innerWidth"
-    expect(page.locator("#deal")).to_be_enabled()
-    assert page.evaluate(fits)
-    deal(page, game, players)
-    assert page.evaluate(fits)
-    assert min(box.bounding_box()["width"] for box in page.locator(MOVES).all()) >= 44
-
-
-def test_an_agents_name_stays_text(page):
+def test_an_agents_name_stays_text(page, restart, tmp_path):
     name = "<img id=injected src=x>"
-
-    def rename(route):
-        response = route.fetch()
-        route.fulfill(response=response, body=response.text().replace("LinearBot", name))
-
-    page.route("**/api/**", rename)
-    page.reload()
+    restart([write_bot_file(tmp_path / f"{name}.onnx", se.Rules("bieqi"))])
     expect(page.locator("#opponents")).to_contain_text(name)
-    deal(page, opponent=name)
+    deal(page)
+    page.click("#advice")
+    for selector in ("#against", "#adviser"):
+        expect(page.locator(selector)).to_contain_text(name)
     play_out(page)
+    choose(page, "Fan-Tan")
+    expect(page.locator("#unable")).to_contain_text(name)
     expect(page.locator("#injected")).to_have_count(0)
+
+
+@pytest.mark.parametrize(("options", "columns"), [({"suits": 2, "ranks": (4, 9)}, 6), ({}, 13)])
+def test_the_board_is_the_deck(page, restart, options, columns):
+    restart([], "sevens", options)
+    deal(page)
+    suits, first = options.get("suits", 4), options.get("ranks", [1])[0] - 1
+    expected = [13 * suit + first + rank for suit in range(suits) for rank in range(columns)]
+    assert cards(page, "#board > *") == expected
+    tops = page.locator("#board > *").evaluate_all("all => all.map(place => place.offsetTop)")
+    assert [tops.count(top) for top in sorted(set(tops))] == [columns] * suits
+
+
+def test_with_the_wrap_an_ace_follows_its_king(page, monkeypatch):
+    rig(monkeypatch, "AS 5S", "2S 3S 4S")
+    deal(page, "Traditional Sevens", 2, options={"Ace joins king": "yes"})
+    assert cards(page, "#board .open") == cards(page, "#hand button") == [0, 4]

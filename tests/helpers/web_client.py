@@ -3,8 +3,11 @@
 import numpy as np
 from fastapi.testclient import TestClient
 
-from sevens_env import layout
+from sevens_env import Engine, layout
+from sevens_env.bots.files import METADATA_KEY, metadata_text, with_checksum
 from sevens_env.bots.network import NetworkAgent
+from sevens_env.bots.runtime import INPUT, OUTPUT
+from sevens_env.web import sitting
 from sevens_env.web.app import create_app
 from sevens_env.web.roster import Roster
 
@@ -28,10 +31,57 @@ def serve(roster=None, seed=0):
     return TestClient(create_app(roster or Roster(), seed), base_url=HOME)
 
 
-def deal(client, game="bieqi", players=2, opponent="hard"):
-    response = client.post(
-        "/api/tables", json={"game": game, "players": players, "opponent": opponent}
+def rig(monkeypatch, *hands, mover=0, **position):
+    """Start every game at this position. The player has the first hand, and the rest is laid."""
+
+    def engine(rules, seed, **options):
+        of_sitting = np.random.SeedSequence(seed.entropy, spawn_key=seed.spawn_key[:-1])
+        seat = int(np.random.default_rng(of_sitting).integers(rules.players))
+
+        def by_seat(piles):
+            return [piles[(at - seat) % rules.players].split() for at in range(rules.players)]
+
+        given = position | {"hands": by_seat(hands), "seat": (seat + mover) % rules.players}
+        if "discards" in given:
+            given["discards"] = by_seat(given["discards"])
+        games = Engine(rules, seed=seed, **options)
+        games.reset(positions=[given])
+        return games
+
+    monkeypatch.setattr(sitting, "Engine", engine)
+
+
+def write_bot_file(path, rules, seed=None):
+    """A bot that rates all moves alike. Another `seed` makes it another file."""
+    import onnx
+
+    size, actions, make = layout(rules).size, rules.num_actions, onnx.helper
+    graph = make.make_graph(
+        [
+            make.make_node("Cast", [INPUT], ["floats"], to=onnx.TensorProto.FLOAT),
+            make.make_node("MatMul", ["floats", "weights"], [OUTPUT]),
+        ],
+        "bot",
+        [make.make_tensor_value_info(INPUT, onnx.TensorProto.INT8, ["N", size])],
+        [make.make_tensor_value_info(OUTPUT, onnx.TensorProto.FLOAT, ["N", actions])],
+        [onnx.numpy_helper.from_array(np.zeros((size, actions), np.float32), "weights")],
     )
+    model = make.make_model(graph, opset_imports=[make.make_opsetid("", 18)], ir_version=9)
+    make.set_model_props(model, {METADATA_KEY: metadata_text(rules, None, seed)})
+    path.write_bytes(with_checksum(model.SerializeToString()))
+    return str(path)
+
+
+def offer(client, **wish):
+    """What the lobby is told of the starting choice, with these changes."""
+    response = client.post("/api/offers", json=client.get("/api/menu").json()["start"] | wish)
+    assert response.status_code == 200, response.text
+    return response.json()
+
+
+def deal(client, game="bieqi", players=2, opponent="hard", **more):
+    choice = {"game": game, "players": players, "opponent": opponent, **more}
+    response = client.post("/api/tables", json=choice)
     assert response.status_code == 201, response.text
     return response.json()
 

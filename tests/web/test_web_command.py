@@ -3,15 +3,12 @@
 import socket
 import sys
 
-import numpy as np
 import pytest
 import uvicorn
 from typer.testing import CliRunner
 
 import sevens_env as se
-from helpers.web_client import ask, deal, serve
-from sevens_env.bots.files import METADATA_KEY, metadata_text, with_checksum
-from sevens_env.bots.runtime import INPUT, OUTPUT
+from helpers.web_client import ask, deal, offer, serve, write_bot_file
 from sevens_env.cli.main import app
 from sevens_env.web import terminal
 from sevens_env.web.roster import Roster
@@ -65,24 +62,7 @@ def test_the_terminal_follows_a_smaller_deck():
 
 
 def test_a_bot_file_opens_at_its_own_rules(tmp_path):
-    onnx = pytest.importorskip("onnx")
-    rules, make = se.Rules("sevens", players=3, passes=1), onnx.helper
-    size = se.layout(rules).size
-    graph = make.make_graph(
-        [
-            make.make_node("Cast", [INPUT], ["floats"], to=onnx.TensorProto.FLOAT),
-            make.make_node("MatMul", ["floats", "weights"], [OUTPUT]),
-        ],
-        "bot",
-        [make.make_tensor_value_info(INPUT, onnx.TensorProto.INT8, ["N", size])],
-        [make.make_tensor_value_info(OUTPUT, onnx.TensorProto.FLOAT, ["N", 53])],
-        [onnx.numpy_helper.from_array(np.zeros((size, 53), np.float32), "weights")],
-    )
-    model = make.make_model(graph, opset_imports=[make.make_opsetid("", 18)], ir_version=9)
-    make.set_model_props(model, {METADATA_KEY: metadata_text(rules, None, None)})
-    (tmp_path / "bot.onnx").write_bytes(with_checksum(model.SerializeToString()))
-    path = str(tmp_path / "bot.onnx")
-
+    path = write_bot_file(tmp_path / "bot.onnx", se.Rules("sevens", players=3, passes=1))
     with serve(Roster([path])) as client:
         start = client.get("/api/menu").json()["start"]
         assert (start["game"], start["players"]) == ("sevens", 3)
@@ -92,9 +72,10 @@ def test_a_bot_file_opens_at_its_own_rules(tmp_path):
             move["probability"] for move in ask(client, state, "probabilities").json()["moves"]
         ]
         assert chances == pytest.approx([1 / len(state["moves"])] * len(state["moves"]))
-        assert not client.get("/api/menu/bieqi/2").json()[-1]["available"]
+        reason = offer(client, game="bieqi", players=2)["opponents"][-1]["reason"]
+        assert reason == "It was made for Traditional Sevens for 3 (passes: 1)."
     with pytest.raises(ValueError, match="was made for"):
-        run("bieqi", "--opponent", path)
+        run("bieqi", "--text", "--opponent", path)
 
 
 @pytest.mark.parametrize(
@@ -103,6 +84,9 @@ def test_a_bot_file_opens_at_its_own_rules(tmp_path):
         (["poker"], "Unknown game 'poker'"),
         (["--opponent", "hardest"], "Unknown agent"),
         (["--opponent", "missing.onnx"], "no bot file"),
+        (["--opponent", "missing.py:bot"], "no file 'missing.py'"),
+        (["--opponent", "sb3:missing.zip"], "missing.zip"),
+        (["--opponent", "hard@2"], "from 0 to 1"),
         (["-o", "passes=2"], "no option 'passes'"),
         (["match", "-o", "rounds=0"], "rounds must be"),
     ],

@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 
 import sevens_env as se
-from helpers.web_client import LinearBot, ask, deal, move, play_out, send, serve
+from helpers.web_client import LinearBot, ask, deal, move, offer, play_out, send, serve
 from sevens_env.actions import action_id
 from sevens_env.cards import PASS
-from sevens_env.web import hindsight, roster
-from sevens_env.web.narration import Narrator, legal_moves
+from sevens_env.web import hindsight, lessons, opponents
+from sevens_env.web.hinting import legal_moves
+from sevens_env.web.narration import Narrator
 from sevens_env.web.roster import Choice, Roster
 from sevens_env.web.sitting import Sitting
 
@@ -31,12 +32,12 @@ def narrator(rules):
 @pytest.mark.parametrize(
     ("game", "hands", "told"),
     [
-        ("bieqi", ["2S", "AS AH"], "is holding back"),
-        ("bieqi", ["2S 2H", "AS AH"], "has no playable card"),
+        ("bieqi", ["2S", "AS AH"], "passes, holding back a card"),
+        ("bieqi", ["2S 2H", "AS AH"], "passes, with no playable card"),
         ("bieqi", ["2S", "AH", "AS"], "passes"),
         ("bieqi", ["2S", "AS", "AH"], "passes"),
-        ("bieqi", ["2S 2H", "AS", "AH"], "has no playable card"),
-        ("fantan", ["2S", "AS", "AH"], "has no playable card"),
+        ("bieqi", ["2S 2H", "AS", "AH"], "passes, with no playable card"),
+        ("fantan", ["2S", "AS", "AH"], "passes, with no playable card"),
         ("joker", ["2S", "AH Joker", "AS"], "passes"),
     ],
 )
@@ -62,9 +63,9 @@ def test_the_joker_and_an_elimination_are_told():
 def test_hints():
     (view,) = views(se.Rules("bieqi"), ["4S QH KH QD", "3S 2S AS KD"], pass_run=3)
     assert [(move.kind, move.label) for move in legal_moves(view)] == [
-        ("red", "opens 3 cards"),
+        ("red", "opens 3"),
         ("green", "safe"),
-        ("red", "opens 1 card"),
+        ("red", "opens 1"),
         ("fatal", "Pass and end"),
     ]
 
@@ -101,8 +102,8 @@ def test_the_table_follows_the_deck_and_the_wrap(game, options):
     board = [[13 * suit + rank - 1 for rank in range(low, high + 1)] for suit in range(rules.suits)]
     with serve(Roster(["easy"], game, options)) as client:
         states = play_out(client, deal(client, **client.get("/api/menu").json()["start"]))
+    assert states[0]["board"] == board
     for scene in (state["scene"] for state in states):
-        assert scene["board"] == board
         shown = {*scene["table"], *scene["playable"], *scene["hand"]}
         assert shown <= {card for row in board for card in row} | {se.card("Joker")}
     opens = [set(state["scene"]["playable"]) - set(state["scene"]["table"]) for state in states]
@@ -115,11 +116,39 @@ def test_the_table_follows_the_deck_and_the_wrap(game, options):
     assert bool(wrapped) == bool(rules.wrap)
 
 
+@pytest.mark.parametrize(
+    ("hands", "pass_run", "kind", "words"),
+    [
+        (["2S AH", "AS"], 2, "risky", "lets the computer end the game with you behind"),
+        (["2S AH", "AS"], 1, "pass", "play nothing"),
+        (["2S", "AS AH"], 2, "pass", "play nothing"),
+        (["2S", "AS"], 2, "pass", "play nothing"),
+        (["2S", "AS"], 3, "fatal", "with you level"),
+        (["2S", "AS AH"], 3, "fatal", "with you ahead"),
+        (["2S 2H", "AS", "AH KH"], 3, "risky", "lets the others"),
+        (["2S 2H", "AS", "AH KH"], 2, "pass", "play nothing"),
+    ],
+)
+def test_a_pass_that_may_lose_the_game(hands, pass_run, kind, words):
+    (view,) = views(se.Rules("bieqi", len(hands)), hands, pass_run=pass_run)
+    passing = legal_moves(view)[-1]
+    assert passing.kind == kind
+    assert words in passing.detail
+
+
+def test_only_the_pass_wins_the_example_of_a_block():
+    games = se.Engine("bieqi")
+    games.reset(positions=[{"hands": [hand.split() for hand in lessons.EXAMPLE], "seat": 0}])
+    values = se.action_values(games)[0]
+    legal = np.flatnonzero(games.masks()[0])
+    assert {action: values[action] for action in legal} == {se.card("4S"): -1, PASS: 1}
+
+
 def test_draw_gives_the_chance():
     games = se.Engine("bieqi-draw", seed=1)
     moves = legal_moves(se.decode(games.observe()[0], games.rules))
     # Ten of the 38 cards that the player cannot see are in the other hand.
-    assert {move.label for move in moves if move.kind == "red"} == {"26% chance"}
+    assert {move.label.split()[-1] for move in moves if move.kind == "red"} == {"26%"}
 
 
 @pytest.mark.parametrize(
@@ -127,7 +156,7 @@ def test_draw_gives_the_chance():
     [
         ("bieqi", ["AS", "AH AD"], ["AS"], "You have no cards left."),
         ("bieqi", ["AS", "AH AD"], ["pass"] * 4, "4 passes in a row ended the game. The fewest"),
-        ("sevens", ["AS", "AH AD"], ["AS"], "Bot 1 is the only player left."),
+        ("sevens", ["AS", "AH AD"], ["AS"], "You went out first."),
         ("paiqi", ["AS", "AH"], ["AS", "AH"], "Every hand is empty."),
     ],
 )
@@ -137,9 +166,9 @@ def test_the_ending_says_why(game, hands, moves, reason):
 
 
 def test_draw_ends_blocked_and_by_the_tiebreak():
-    reasons = set()
+    reasons, choice = set(), Choice("bieqi-draw", 2, "easy", {"tiebreak": "cards_played"})
     for seed in range(40):
-        table = Sitting(Roster(), Choice("bieqi-draw", 2, "easy"), np.random.SeedSequence(seed))
+        table = Sitting(Roster(), choice, np.random.SeedSequence(seed))
         while not table.over:
             table.play(table.view.legal[0])
         view, reason = table.view, table.narrator.why_it_ended(table.view)
@@ -196,17 +225,18 @@ def test_the_review_finds_the_move_that_lost():
     reviewed = 0
     for seed in range(8):
         table = Sitting(Roster(), Choice("bieqi", 2, "perfect"), np.random.SeedSequence(seed))
-        turn, expected = 0, "You made no mistake"
+        turn, expected = 0, ""
         while not table.over:
             values, turn = se.action_values(table.games)[0], turn + 1
             action = int(values.argmax())
             losing = np.flatnonzero(values == -1)
             if turn > 2 and values.max() == 1 and len(losing):
                 action, reviewed = int(losing[0]), reviewed + 1
-                name = se.action_name(action, table.rules)
-                expected = f"You threw it away on your move {turn}: {name} turns a win into a loss"
+                name, number = se.action_name(action, table.rules), len(table.games.history()) + 1
+                expected = f"You threw it away on move {number}: {name} turns a win into a loss"
             table.play(action)
-        assert hindsight.review(table).startswith(expected)
+        text = hindsight.review(table)
+        assert expected in text if expected else "slip" not in text and "threw" not in text
     assert 0 < reviewed < 8
 
 
@@ -216,20 +246,15 @@ def test_probabilities_are_the_trained_bots(monkeypatch):
             raise ValueError("None ships.")
         return LinearBot(rules) if name == "trained" else se.load_agent(name, rules)
 
-    monkeypatch.setattr(roster, "load_agent", load)
+    monkeypatch.setattr(opponents, "load_agent", load)
     table = Sitting(Roster(), Choice("bieqi", 2, "hard"), np.random.SeedSequence(0))
     expected = LinearBot(table.rules).probabilities(table.games.observe(), table.games.masks())[0]
     assert table.probabilities() == {a: expected[a] for a in np.flatnonzero(table.games.masks())}
     with serve() as client:
         state = deal(client, players=3)
-        assert state["adviser"] is None
-        assert ask(client, state, "probabilities").status_code == 409
-        offer = client.get("/api/menu/bieqi/3").json()[3]
-        assert (offer["label"], offer["available"], offer["note"]) == (
-            "Trained",
-            False,
-            "None ships.",
-        )
+        assert state["advice_note"] == "Advice from Hard (no trained bot here)"
+        assert ask(client, state, "probabilities").json()["moves"]
+        assert offer(client, players=3)["opponents"][3]["reason"].startswith("None ships")
 
 
 def test_a_bot_that_fails_is_named_and_changes_nothing(tmp_path):
@@ -242,6 +267,6 @@ def test_a_bot_that_fails_is_named_and_changes_nothing(tmp_path):
             state = move(client, state)
         response = send(client, state, action=PASS)
         assert response.status_code == 500
-        assert response.json()["detail"].startswith("shaky moved illegally")
+        assert response.json()["detail"].startswith("shaky failed in bieqi. It moved illegally.")
         assert ask(client, state).json() == state | {"frames": []}
         assert move(client, state, PASS)["log"][len(state["log"])] == "You pass."

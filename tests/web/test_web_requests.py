@@ -90,7 +90,6 @@ def test_requests_out_of_order(client, state):
     refused(send(client, over, action=52), 409, "game is over")
     refused(send(client, over, "rounds"), 409, "between two rounds")
     refused(ask(client, over, "probabilities"), 409, "game is over")
-    refused(ask(client, over, "review"), 409, "Bieqi Classic for two")
     assert client.delete(f"/api/tables/{over['id']}").status_code == 204
     refused(ask(client, over), 404, "no longer has this game")
 
@@ -105,11 +104,21 @@ def test_requests_out_of_order(client, state):
         ({"opponent": "random"}, "On offer are easy, medium, hard, trained, search, perfect."),
         ({"players": 3, "opponent": "perfect"}, "only for bieqi with 2 players"),
         ({"seed": 1}, "seed"),
+        ({"options": {"players": 3}}, "no option 'players'"),
+        ({"options": {"rounds": 3}}, "no option 'rounds'"),
+        ({"options": {"suits": 9}}, "suits"),
+        ({"options": {"ranks": [1]}}, "ranks"),
+        ({"options": {"ranks": {}}}, "ranks"),
+        ({"game": "match", "players": 3, "options": {"rounds": 0}}, "rounds"),
+        ({"strength": 2}, "strength"),
     ],
 )
 def test_a_bad_choice(client, fields, words):
     response = client.post("/api/tables", content=json.dumps(CHOICE | fields), headers=JSON)
     refused(response, 422, words)
+    if fields.get("opponent") != "perfect":  # which the lobby shows greyed out
+        response = client.post("/api/offers", content=json.dumps(CHOICE | fields), headers=JSON)
+        refused(response, 422, words)
 
 
 def test_the_page_cannot_name_a_file(client, tmp_path):

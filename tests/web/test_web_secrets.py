@@ -9,7 +9,7 @@ import pytest
 import sevens_env as se
 from helpers.web_client import LinearBot, ask, deal, move, play_out, send, serve
 from sevens_env.cards import JOKER, PASS, SPECIAL
-from sevens_env.web import roster, sitting
+from sevens_env.web import opponents, roster, sitting
 
 TABLES = [
     ("bieqi", 3),
@@ -43,7 +43,7 @@ def transcript(monkeypatch, choice, opponent, cards, turns):
 
     monkeypatch.setattr(sitting, "Engine", engine)
     agents = {"hard": lambda rules: opponent, "trained": LinearBot}
-    monkeypatch.setattr(roster, "load_agent", lambda name, rules: agents[name](rules))
+    monkeypatch.setattr(opponents, "load_agent", lambda name, rules: agents[name](rules))
     answers = []
     with serve(roster.Roster(["hard"])) as client:
         state = deal(client, *choice)
@@ -93,11 +93,13 @@ def test_other_hidden_cards_give_the_same_answers(monkeypatch, game, players):
 
 def cards_named(value, key=""):
     """Every card in an answer, by id or in words."""
+    if key == "rules":  # whose examples are the same in every deal
+        return set()
     if isinstance(value, dict):
         return {card for key, item in value.items() for card in cards_named(item, key)}
     if isinstance(value, list):
         return {card for item in value for card in cards_named(item, key)}
-    if isinstance(value, str) and key != "rules":
+    if isinstance(value, str):
         return {se.card(name) for name in re.findall("[♠♥♦♣](?:10|[2-9AJQK])", value)}
     is_card = key in ("card", "table", "laid", "hand", "discards", "fresh")
     return {value} if is_card and value is not None else set()
@@ -132,13 +134,15 @@ def test_the_record_and_the_review_wait_for_the_end():
         assert ask(client, state, "record").status_code == 409
 
 
-def test_an_opponents_illegal_move_shows_its_legal_ones_only_in_the_terminal(tmp_path, capsys):
-    (tmp_path / "bad.py").write_text("def bot(observation, mask):\n    return 6\n")
+def test_what_a_failing_opponent_says_shows_only_in_the_terminal(tmp_path, capsys):
+    (tmp_path / "bad.py").write_text(
+        "def bot(observation, mask):\n    raise KeyError('my cards')\n"
+    )
     name = f"{tmp_path / 'bad.py'}:bot"
     with serve(roster.Roster([name], "sevens")) as client:
         answer = client.post("/api/tables", json=client.get("/api/menu").json()["start"])
         if answer.is_success:
             answer = send(client, answer.json(), action=PASS)
     assert answer.status_code == 500
-    assert "legal actions" not in answer.text
-    assert "legal actions" in capsys.readouterr().err
+    assert "my cards" not in answer.text
+    assert "my cards" in capsys.readouterr().err

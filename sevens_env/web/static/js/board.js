@@ -3,15 +3,20 @@
 import { cardFace, rankOf, spokenName, suitOf } from "./cards.js";
 import { byId, fill, icon, make } from "./dom.js";
 
-export function drawBoard(scene, fresh) {
+const SLOTS = { open: "Open", dead: "You discarded" };
+
+function slot(card, { discards, playable }) {
+  const kind = discards.includes(card) ? "dead" : playable.includes(card) ? "open" : "";
+  const label = kind
+    ? { role: "img", "aria-label": `${SLOTS[kind]}: ${spokenName(card)}` }
+    : { "aria-hidden": "true" };
+  const attributes = { "data-card": card, ...label };
+  return make(`div.slot.${kind}`, attributes, rankOf(card), icon(suitOf(card)));
+}
+
+export function drawBoard(board, scene, fresh) {
   const place = (card) => {
-    if (!scene.table.includes(card)) {
-      const open = scene.playable.includes(card);
-      const label = open
-        ? { role: "img", "aria-label": `Open: ${spokenName(card)}` }
-        : { "aria-hidden": "true" };
-      return make(`div.slot.${open ? "open" : ""}`, label, rankOf(card), icon(suitOf(card)));
-    }
+    if (!scene.table.includes(card)) return slot(card, scene);
     const face = cardFace(card);
     face.classList.toggle("fresh", fresh.includes(card));
     if (scene.laid.includes(card)) {
@@ -20,8 +25,9 @@ export function drawBoard(scene, fresh) {
     }
     return face;
   };
-  const { style } = fill(byId("board"), scene.board.flat().map(place));
-  style.setProperty("--columns", scene.board[0].length);
+  const { style } = fill(byId("board"), board.flat().map(place));
+  style.setProperty("--columns", board[0].length);
+  style.setProperty("--rows", board.length);
 }
 
 /** Let a card that has just been drawn on the board arrive from the rectangle `from`. */

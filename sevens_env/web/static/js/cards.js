@@ -2,8 +2,8 @@
 
 import { icon, make } from "./dom.js";
 
-export const SUITS = ["spades", "hearts", "diamonds", "clubs"];
-export const RANKS = ["A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K"];
+const SUITS = ["spades", "hearts", "diamonds", "clubs"];
+const RANKS = ["A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K"];
 const SIGNS = "♠♥♦♣";
 const SPOKEN = { A: "ace", J: "jack", Q: "queen", K: "king" };
 
@@ -42,4 +42,11 @@ export function withCards(text) {
   });
 }
 
+export const shortName = (card) =>
+  suitOf(card) === "joker" ? "Joker" : SIGNS[SUITS.indexOf(suitOf(card))] + rankOf(card);
+
 export const sentences = (lines) => lines.map((line) => make("li", {}, withCards(line)));
+
+/** The sections of the rules. */
+export const lessons = (rules) =>
+  rules.flatMap(({ title, lines }) => [make("h3", {}, title), make("ul", {}, sentences(lines))]);

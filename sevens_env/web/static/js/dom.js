@@ -30,9 +30,12 @@ export function icon(name) {
   return svg;
 }
 
-export const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
-
 export function showProblem(message) {
   byId("problem").hidden = !message;
-  byId("problem").textContent = message ?? "";
+  byId("problem").firstElementChild.textContent = message ?? "";
 }
+
+export const report = (error) => showProblem(error.message);
+
+// The second half of a double click would land on whatever the first has put in its place.
+export const onSingleClick = (act) => (event) => event.detail < 2 && act();

@@ -1,21 +1,38 @@
 // The result of a game or of a round, and what can be asked for afterwards.
 
-import { request } from "./api.js";
+import { request, send } from "./api.js";
 import { withCards } from "./cards.js";
-import { byId, fill, make, showProblem } from "./dom.js";
+import { byId, fill, make, onSingleClick, report, showProblem } from "./dom.js";
+import { stepThrough } from "./review.js";
+
+// A plain link would fail without a word.
+async function saveRecord({ id, choice }) {
+  const file = await (await send("GET", `tables/${id}/record`)).blob();
+  make("a", { href: URL.createObjectURL(file), download: `${choice.game}.jsonl` }).click();
+}
+
+function button(selector, id, label, act) {
+  const click = onSingleClick(() => {
+    showProblem(null);
+    act().catch(report);
+  });
+  return make(selector, { id, click }, label);
+}
 
 export function drawEnding(state, goOn) {
   const panel = byId("ending");
   panel.hidden = !state?.ending;
-  if (panel.hidden) return;
+  if (panel.hidden) return fill(panel);
   const { ending, id } = state;
 
   const verdict = make("p", { id: "verdict", role: "status" });
-  const review = () =>
-    request("GET", `tables/${id}/review`).then(
-      ({ text }) => fill(verdict, withCards(text)),
-      (error) => showProblem(error.message),
-    );
+  const review = () => request("GET", `tables/${id}/review`);
+  const judge = async () =>
+    fill(verdict, withCards((await review()).text)).scrollIntoView({ block: "nearest" });
+  const step = async () => {
+    const { steps } = await review();
+    if (verdict.isConnected) stepThrough(state, steps); // or the next game has begun
+  };
   const ranking = ending.ranking.map(({ place, name, note, you }) =>
     make(
       `li.${you ? "you" : ""}`,
@@ -26,30 +43,16 @@ export function drawEnding(state, goOn) {
     ),
   );
   const buttons = [
-    make(
-      "button.primary",
-      { id: "go-on", click: goOn },
-      ending.final ? "Play again" : "Next round",
-    ),
-    ending.reviewable && make("button", { id: "review", click: review }, "Review my moves"),
-    ending.final &&
-      make(
-        "a.button",
-        { id: "record", href: `api/tables/${id}/record`, download: true },
-        "Save record",
-      ),
+    button("button.primary", "go-on", ending.final ? "Play again" : "Next round", goOn),
+    ending.judged && button("button", "review", "Review my moves", judge),
+    button("button", "step-through", "Step through", step),
+    ending.final && button("button", "record", "Save record", () => saveRecord(state)),
   ];
+  const headline = [make("h2", {}, ending.headline), make("p", { id: "reason" }, ending.reason)];
   panel.className = ending.outcome;
   fill(
     panel,
-    make(
-      "div",
-      {},
-      make("h2", {}, ending.headline),
-      make("p", { id: "reason" }, ending.reason),
-      verdict,
-      make("div.buttons", {}, buttons),
-    ),
-    make("ol.ranking", {}, ranking),
-  ).scrollIntoView({ block: "nearest" });
+    make("div.result", {}, make("div", {}, headline, verdict), make("ol.ranking", {}, ranking)),
+    make("div.buttons", {}, buttons),
+  );
 }

@@ -3,33 +3,46 @@
 import { byId, fill, make } from "./dom.js";
 import { thisTab } from "./storage.js";
 
-export function drawScores(match, scene) {
+export function drawScores(match, { seats, over }) {
   byId("scores").hidden = !match;
   if (!match) return;
-  const cells = (tag, values) =>
+  const row = (tag, values) =>
     make(
       "tr",
       {},
       values.map((value) => make(tag, {}, String(value))),
     );
-  const rows = scene.seats.map((seat) => cells("td", [seat.name, seat.bonus, seat.total]));
+  const rounds = seats[0].points.map((_, index) => `R${index + 1}`);
+  const head = row("th", ["", over ? "Bonus paid" : "Bonus so far", ...rounds, "Total"]);
+  const rows = seats.map((seat) => row("td", [seat.name, seat.bonus, ...seat.points, seat.total]));
   fill(
     byId("scores"),
     make("h2", {}, `Round ${match.round} of ${match.rounds}`),
-    make("table", {}, cells("th", ["Player", "Time bonus", "Total"]), rows),
+    make("table", {}, head, rows),
   );
 }
 
-let ticking;
+// The tab stores it, so that a reload does not turn it back. `since` is null while it stands.
+let clock = { spent: 0, since: null, ...thisTab.get("clock") };
+let ticking = null;
 
-/** The seconds since this turn was first shown. A reload does not turn the clock back. */
-export const secondsThought = () =>
-  Math.max(0, Date.now() - (thisTab.get("turn")?.since ?? Date.now())) / 1000;
+const milliseconds = () => clock.spent + Math.max(0, Date.now() - (clock.since ?? Date.now()));
+
+/** The seconds for which this turn has been in view. */
+export const secondsThought = () => milliseconds() / 1000;
+
+/** Let the clock run only while neither the rules nor the lobby hide the table. */
+export function followClock() {
+  if (!ticking) return;
+  const hidden = byId("rules").open || byId("game").hidden;
+  clock = { turn: clock.turn, spent: milliseconds(), since: hidden ? null : Date.now() };
+  thisTab.set("clock", clock);
+}
 
 export function startClock({ id, version, match }) {
   if (!match) return;
   const turn = `${id}/${version}`;
-  if (thisTab.get("turn")?.turn !== turn) thisTab.set("turn", { turn, since: Date.now() });
+  if (clock.turn !== turn) clock = { turn, spent: 0, since: null };
   const { bonus_by_tenth: bonuses } = match;
   const tick = () => {
     const bonus = bonuses[Math.floor(10 * secondsThought())] ?? 0;
@@ -37,12 +50,14 @@ export function startClock({ id, version, match }) {
     fill(byId("clock"), make("span", {}, "Time bonus ", make("b", {}, `+${bonus}`)), meter);
   };
   stopClock();
-  tick();
   ticking = setInterval(tick, 100);
+  followClock();
+  tick();
   byId("clock").hidden = false;
 }
 
 export function stopClock() {
   clearInterval(ticking);
+  ticking = null;
   byId("clock").hidden = true;
 }

@@ -10,11 +10,15 @@ function store(name) {
         return null;
       }
     },
+    /** Whether it was stored. `null` removes the key. */
     set(key, value) {
       try {
-        window[name].setItem(`sevens.${key}`, JSON.stringify(value));
+        if (value === null) window[name].removeItem(`sevens.${key}`);
+        else window[name].setItem(`sevens.${key}`, JSON.stringify(value));
+        return true;
       } catch (error) {
         console.warn(error);
+        return false;
       }
     },
   };
@@ -22,19 +26,6 @@ function store(name) {
 
 export const shared = store("localStorage");
 export const thisTab = store("sessionStorage");
-
-const tallyKey = ({ game, players, opponent }) => `tally.${game}.${players}.${opponent}`;
-
-export const tally = (choice) => ({ won: 0, tied: 0, lost: 0, ...shared.get(tallyKey(choice)) });
-
-/** Count a finished game, once however often it is reloaded. */
-export function countResult({ id, choice, ending }) {
-  if (!ending?.final || thisTab.get("counted") === id) return;
-  thisTab.set("counted", id);
-  const results = tally(choice);
-  results[ending.outcome] += 1;
-  shared.set(tallyKey(choice), results);
-}
 
 let release = () => {};
 
