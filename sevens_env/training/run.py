@@ -8,6 +8,8 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from numba.core import event
+
 from sevens_env.bots.agent import Agent
 from sevens_env.bots.coverage import checked_tables
 from sevens_env.bots.files import FileAgent
@@ -196,9 +198,10 @@ def _learn(
     with (
         closing(configure(str(folder / files.LOGS), ["tensorboard"])) as logger,
         progress_bar(trainer, progress) as show,
+        _clock_without_compiling() as clock,
     ):
         trainer.ppo.set_logger(logger)
-        started = time.monotonic() - trainer.seconds
+        started = clock() - trainer.seconds
         logged = saved = trainer.seconds
         while trainer.progress < 1 or trainer.check_is_due:
             if trainer.check_is_due:
@@ -206,13 +209,13 @@ def _learn(
                 for name, score in check.scores.items():
                     logger.record(f"score/{name}", score.mean)
                 logger.dump(trainer.steps)
-                paused = time.monotonic()
+                paused = clock()
                 checked(check)
-                started += time.monotonic() - paused  # the callback's time is not the run's
+                started += clock() - paused  # the callback's time is not the run's
             else:
                 trainer.update()
                 _check_finite(trainer.state())
-                trainer.seconds = time.monotonic() - started
+                trainer.seconds = clock() - started
             if trainer.seconds - logged >= _LOG_SECONDS:
                 logged = trainer.seconds
                 logger.record("time/steps_per_second", trainer.steps / trainer.seconds)
@@ -221,6 +224,13 @@ def _learn(
                 saved = trainer.seconds
                 save()
             show()
+
+
+@contextmanager
+def _clock_without_compiling() -> Iterator[Callable[[], float]]:
+    """It stops while Numba compiles, which would use up much of a first run's budget."""
+    with event.install_listener("numba:compiler_lock", event.TimingListener()) as compiling:
+        yield lambda: time.monotonic() - (compiling.duration if compiling.done else 0)
 
 
 @contextmanager
