@@ -56,11 +56,13 @@ class _Mention(NamedTuple):
 def parse_move(reply: str, view: View | Rules | str) -> int:
     """The action that a reply in words chooses. Given a `View`, it must be a legal one.
 
-    It reads what follows the last "Move:" or "Answer:", or a last line that is only a move, or else
-    the whole reply. Where that names several moves and decides on none, it does not guess.
+    It reads English, and cards such as ``♠8``, ``8S`` and "eight of spades". It takes what follows
+    the last "Move:" or "Answer:", or a last line that is only a move, or else the whole reply. A
+    move that is ruled out, as in "I won't pass", does not count.
 
     Raises:
-        ValueError: With a message that can be sent back to whoever wrote the reply.
+        ValueError: For no move, several, or an illegal one. The message can be sent back to whoever
+            wrote the reply.
     """
     if not isinstance(reply, str) or len(reply) > LONGEST_REPLY:
         raise ValueError(

@@ -51,6 +51,10 @@ def arena(
 
     By default each pair meets, each in turn alone against copies of the other.
 
+    An arena takes at most 256 agents and as many baselines. It keeps at most 200 million results:
+    eight bytes for each deal of each agent against each opponent. Deals are made in chunks of
+    4,096, each seeded by `seed` and the chunk's number.
+
     Args:
         game: A game's name, `Rules`, or "match".
         agents: A list of agents, or ``{name: agent}``. There, a list is one candidate's seeds.
@@ -63,8 +67,11 @@ def arena(
             forfeits one game, and does not stop the arena. This is no sandbox.
         move_seconds: A contest's limit on one move, by default 1.
         keep: A folder for finished games. What it holds already is not played again.
-        record: A file to which every game is appended, once.
-        threads: The most threads to use. ``None`` is one for each core.
+        record: A file to which every game is appended, once. An agent that meets itself often plays
+            the same game from each seat, and the figures count them all. With `keep`, the file gets
+            just the games that it lacks.
+        threads: The most threads to use, in a contest or when all the agents are built-ins or bot
+            files. ``None`` is one for each core.
         ray: The address of a Ray cluster to play on, or "local" to start one here.
         progress: Show a progress bar on a terminal.
         options: The game's options, such as ``players=3``, and a match's ``rounds``.

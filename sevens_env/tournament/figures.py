@@ -34,10 +34,18 @@ class Standing:
     mistakes: float | None
     """The share of its moves that threw away a result."""
     worst: list[Mistake]
+    """Up to five: first wins turned into losses, and then by the margin that it had."""
     seconds_per_move: float | None
+    """The time in its ``act`` over its moves, in batches of up to 4,096 games.
+
+    In a contest it includes reaching its process. Rule bots move inside the engine, so they are
+    timed apart, on 1,024 deals against themselves.
+    """
     candidate: str
     source: str | None
+    """A built-in with its version, such as ``hard-v0``, or a file as it was named."""
     sha256: str | None
+    """The digest of a bot file, an SB3 model, or the Python file that defines the agent."""
     forfeits: int
     """The games that it lost by a fault in a contest, alone or as the copies."""
     dismissals: int
@@ -46,6 +54,7 @@ class Standing:
     """That of the first, with its file and line."""
     forfeit_file: str | None
     forfeit_line: int | None
+    """For an illegal move, the line at which its function begins."""
 
 
 @dataclass(frozen=True)
