@@ -12,7 +12,6 @@ from sevens_env.engine.description import describe
 from sevens_env.engine.observation.layout import INFORMATION_STATE
 from sevens_env.envs.open_spiel import State, open_spiel_game
 from sevens_env.play.nodes import node_like
-from sevens_env.play.questions import distinct_rows
 from sevens_env.play.recollection import recollected
 from sevens_env.rules import Rules
 
@@ -75,7 +74,8 @@ class PolicyAgent(_Guest):
     def probabilities(self, observations: Array, masks: Array) -> Array:
         """[N, A] the chance of each action."""
         seen, masks, choices = self._choices(observations, masks)
-        firsts, copies = distinct_rows(seen[choices])
+        whole_rows = seen[choices].view(f"V{seen.shape[1]}").ravel()
+        _, firsts, copies = np.unique(whole_rows, return_index=True, return_inverse=True)
         stated = np.zeros((len(firsts), masks.shape[1]))
         states = self._states(seen[choices[firsts]], np.random.default_rng(0))
         for row, state in zip(stated, states, strict=True):

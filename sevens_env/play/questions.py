@@ -73,9 +73,3 @@ class Witness:
         except Exception as error:
             summary = f"{agent_name(self.agent)} failed in {self.rules.game}."
             raise AgentError(f"{summary} {type(error).__name__}: {error}", None, summary) from error
-
-
-def distinct_rows(seen: Array) -> tuple[Array, Array]:
-    """The index of one of each distinct row of an int8 matrix, and which of those each row is."""
-    whole_rows = seen.view(f"V{seen.shape[1]}").ravel()
-    return np.unique(whole_rows, return_index=True, return_inverse=True)[1:]

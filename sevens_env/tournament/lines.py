@@ -1,5 +1,6 @@
 """A search for lines that beat an agent at two-player Bieqi Classic, with the solver as judge."""
 
+import functools
 from typing import NamedTuple
 
 import numpy as np
@@ -7,12 +8,14 @@ import numpy as np
 from sevens_env.analysis.solver import WIN, Duel, action_values, lead
 from sevens_env.backend import Array, as_field
 from sevens_env.bots.chances import UnstatedChancesError
+from sevens_env.cards import NUM_CARDS
 from sevens_env.engine.batch import Engine
-from sevens_env.engine.kernels import MOVER
-from sevens_env.play.questions import Witness, distinct_rows
+from sevens_env.engine.chance import branch
+from sevens_env.play.questions import Witness
 
 NOWHERE = -1
 _ROUNDING = 1e-9
+_SCORE_BITS = 24
 _REPEAT = 9
 """A position that is in the beam already counts as this many cards further behind."""
 
@@ -74,7 +77,7 @@ class LineSearch:
                 chances = games.masks()
             else:
                 chances = values == values.max(axis=1, keepdims=True)
-            parents, actions = np.nonzero(chances)
+            parents, actions = np.divmod(np.flatnonzero(chances != 0), games.num_actions)
             results = values[parents, actions].astype(np.float64) * (1 if ours else -1)
             children = np.full(len(parents), NOWHERE)
             plies.append(Ply(ours, parents, actions, chances[parents, actions], results, children))
@@ -114,28 +117,36 @@ class LineSearch:
         self, games: Engine, seat: int, deals: Array, reach: Array
     ) -> tuple[Array, Array]:
         """The games to go on with, and where each game is among those."""
+        hands, live = games.per_seat("hand"), ~games.done
+        positions = _hashed(games.per_game("pass_run"), hands)
         firsts = copies = np.arange(len(games))
-        movers = games.seat[~games.done]
-        if len(movers) and movers[0] != seat and not self.witness.has_memory:
+        if not self.witness.has_memory and not self.witness.layout.has_history:
             # It answers alike wherever it sees the same, however that came about.
-            firsts, copies = distinct_rows(games.view_of(MOVER, self.witness.layout))
-        hands = games.per_seat("hand")[firsts]
+            seen = _hashed(positions, *map(games.per_seat, ("declined", "last_move", "passes")))
+            _, firsts, copies = np.unique(seen, return_index=True, return_inverse=True)
         # The nearer we are to the lead, the smaller the slip that ends the game in our favour.
-        leads = lead(Duel(as_field(hands[:, seat]), as_field(hands[:, 1 - seat]), 0))
+        leads = lead(Duel(as_field(hands[firsts, seat]), as_field(hands[firsts, 1 - seat]), 0))
         promise = leads + np.log2(reach[firsts]) + self.rng.random(len(firsts))
-        position = games.per_game("pass_run")[firsts], *hands.T
-        promise -= _REPEAT * _ranks(promise, *position)
-        promise[games.done[firsts]] = -np.inf
-        kept = np.flatnonzero((_ranks(promise, deals[firsts]) < self.beam) & ~games.done[firsts])
+        promise -= _REPEAT * _ranks(promise, positions[firsts])
+        promise[~live[firsts]] = -np.inf
+        kept = np.flatnonzero((_ranks(promise, deals[firsts]) < self.beam) & live[firsts])
         places = np.full(len(firsts), NOWHERE)
         places[kept] = np.arange(len(kept))
         return firsts[kept], places[copies]
 
 
-def _ranks(scores: Array, *keys: Array) -> Array:
-    """How many with the same keys come before each, by falling score."""
-    order, counting = np.lexsort((-scores, *keys)), np.arange(len(scores))
-    opens_group = np.any([np.diff(key[order], prepend=-1) != 0 for key in keys], axis=0)
+def _hashed(keys: Array, *matrices: Array) -> Array:
+    """[N] keys with each column of some [N, …] matrices mixed in."""
+    columns = map(as_field, np.hstack(matrices).T)
+    return np.asarray(functools.reduce(branch, columns, branch(as_field(keys), 0)))
+
+
+def _ranks(scores: Array, groups: Array) -> Array:
+    """How many of its own group come before each, by falling score."""
+    # One integer sorts several times faster than two keys do.
+    behind = np.clip((NUM_CARDS - scores) * 64, 0, (1 << _SCORE_BITS) - 1).astype(np.int64)
+    order, counting = np.argsort(groups << _SCORE_BITS | behind), np.arange(len(scores))
+    opens_group = np.diff(groups[order], prepend=0) != 0
     ranks = np.empty_like(order)
     ranks[order] = counting - np.maximum.accumulate(counting * opens_group)
     return ranks

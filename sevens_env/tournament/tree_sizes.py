@@ -1,7 +1,6 @@
 """How large a game's tree is, without walking it, and which smaller games there are."""
 
 import itertools
-import math
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -14,23 +13,31 @@ from sevens_env.play.tree import Histories
 from sevens_env.rules import Rules
 
 MAX_HISTORIES = 50_000_000
-_SAMPLE = 1000
+_SAMPLE = 1000  # a larger engine would compile kernels of its own
+_NEAR, _MORE_CARE = 2, 20
 _RANKS = [(7 - size // 2, 7 + (size + 1) // 2) for size in range(1, 13)]
 
 
-def estimated_histories(rules: Rules, enough: float = math.inf) -> float:
-    """The tree's size, from a random sample of each level. It stops once it is past `enough`."""
+def estimated_histories(rules: Rules, limit: float = MAX_HISTORIES) -> float:
+    """The tree's size, or any number past the limit. Near the limit it takes more care."""
+    rough = _estimate(rules, 1, _NEAR * limit)
+    return _estimate(rules, _MORE_CARE, limit) if limit / _NEAR < rough < _NEAR * limit else rough
+
+
+def _estimate(rules: Rules, samples: int, enough: float) -> float:
+    """The size, from a random sample of each level. It stops once it is past `enough`."""
     total: float = all_deals(rules).count
     if total > enough:
         return total
-    hands, rng = Engine(rules, _SAMPLE, seed=0).per_seat("dealt"), np.random.default_rng(0)
-    batch, each = Histories.dealt(rules, hands), total / _SAMPLE
+    size, rng = samples * _SAMPLE, np.random.default_rng(0)
+    hands = [Engine(rules, _SAMPLE, seed).per_seat("dealt") for seed in range(samples)]
+    batch, each = Histories.dealt(rules, np.concatenate(hands)), total / size
     while batch.size and total <= enough:
         level = batch.level()
         total += each * level.children
         batch = batch.grow(level, np.ones(len(level.actions)), np.zeros(rules.players))[0]
-        if (stride := batch.size / _SAMPLE) > 1:
-            picks = (np.arange(_SAMPLE) + rng.random(_SAMPLE)) * stride
+        if (stride := batch.size / size) > 1:
+            picks = (np.arange(size) + rng.random(size)) * stride
             batch, each = batch.take(picks.astype(np.int64)), each * stride
     return total
 
