@@ -21,7 +21,7 @@ _PAGE = Template("""<!doctype html>
 body { max-width: 80rem; margin: 2rem auto; padding: 0 1rem }
 h1, h2 { margin: 1.8rem 0 .2rem; line-height: 1.2 }
 p { margin: .2rem 0 .7rem; max-width: 50rem; opacity: .75; overflow-wrap: anywhere }
-.wide { overflow-x: auto }
+.wide { overflow-x: auto; margin-bottom: 1.5rem }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: .25rem .6rem; text-align: right; white-space: nowrap }
 tr { border-bottom: 1px solid #8884 }
@@ -140,4 +140,4 @@ def _square(pairing: Pairing | None) -> str:
         return "<td></td>"
     colour = f"{'#3b82c4' if pairing.mean > 0 else '#e07b39'}{round(190 * abs(pairing.mean)):02x}"
     about = f"against {_text(pairing.opponent)}: {interval(pairing.low, pairing.high)}"
-    return f'<td style="background:{colour}" title="{about}">{pairing.mean:+.2f}</td>'
+    return f'<td style="background:{colour}" title="{about}">{pairing.mean:+z.2f}</td>'

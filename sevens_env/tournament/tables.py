@@ -96,7 +96,7 @@ def interval(low: float | None, high: float | None, digits: int = 3) -> str:
 
 
 def _reward(row: Standing | Pairing | Comparison) -> dict[str, str]:
-    return {"mean": f"{row.mean:+.3f}", "95% interval": interval(row.low, row.high)}
+    return {"mean": f"{row.mean:+z.3f}", "95% interval": interval(row.low, row.high)}
 
 
 def _rating(agent: Standing) -> dict[str, str]:

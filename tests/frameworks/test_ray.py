@@ -97,6 +97,17 @@ class TestOnTwoNodes:
         assert (tmp_path / "here.jsonl").read_bytes() == (tmp_path / "there.jsonl").read_bytes()
         assert_stays_on_this_machine()
 
+    def test_kept_games_are_not_sent_again(self, address, tmp_path):
+        def arena(*agents, **where):
+            return without_times(se.arena("bieqi", agents, deals=50, **where).to_dict())
+
+        arena("easy", "hard", keep=tmp_path, ray=address)
+        (kept,) = tmp_path.rglob("*.gz")
+        written = kept.stat().st_mtime_ns
+        agents = "easy", "medium", "hard"
+        assert arena(*agents, keep=tmp_path, ray=address) == arena(*agents)
+        assert (kept.stat().st_mtime_ns, len(list(tmp_path.rglob("*.gz")))) == (written, 3)
+
     def test_both_nodes_play(self, address, tmp_path):
         give_up = time.time() + 90
 
