@@ -28,9 +28,11 @@ class Odds(NamedTuple):
 def choose(rules: Flags, bot: int, known: Knowledge, bits: int) -> int:
     """A bot's action, given 64 random bits."""
     hard = plays_hard(bot, bits)
-    action = any_of(candidates(rules, bot, hard, known), bits)
+    plain, special = usual_moves(rules, bot, known)
     if not some(hard):
-        return action
+        return any_of(Moves(plain, special), bits)
+    best = hard_moves(rules, known)
+    action = any_of(Moves(where(hard, best.plain, plain), where(hard, best.special, special)), bits)
     return where(hard & holds_back(rules, known, action), PASS, action)
 
 
@@ -38,7 +40,8 @@ def choose(rules: Flags, bot: int, known: Knowledge, bits: int) -> int:
 def odds(rules: Flags, bot: int, known: Knowledge) -> Odds:
     """`choose` for every value of its random bits at once, with one bot in all games."""
     hard = where(plays_hard(bot, 0), 0.5, 0.0) + where(plays_hard(bot, -1), 0.5, 0.0)
-    usual, best = candidates(rules, bot, False, known), candidates(rules, bot, hard > 0, known)
+    usual = usual_moves(rules, bot, known)
+    best = hard_moves(rules, known) if hard > 0 else usual
     held, cards = best.plain & 0, where(hard > 0, best.plain & rules.cards, 0)
     while some(cards != 0):
         card = cards & -cards
@@ -64,16 +67,13 @@ def plays_hard(bot: int, bits: int) -> int:
 
 
 @rule
-def candidates(rules: Flags, bot: int, hard: int, known: Knowledge) -> Moves:
-    """The moves among which a bot draws."""
+def usual_moves(rules: Flags, bot: int, known: Knowledge) -> Moves:
+    """The moves among which a bot draws when it does not play hard."""
     plain, special = known.moves
     if some(bot != RANDOM):
         eager = never_holding_back(rules, known.moves)
         plain = where(bot == RANDOM, plain, eager.plain)
         special = where(bot == RANDOM, special, eager.special)
-    if some(hard):
-        best = hard_moves(rules, known)
-        plain, special = where(hard, best.plain, plain), where(hard, best.special, special)
     return Moves(plain, special)
 
 
