@@ -8,7 +8,7 @@ from sevens_env.cards import PASS, card, card_name
 from sevens_env.registration import register
 from sevens_env.rules import GAMES, Rules
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # The other public names load on first use: Numba alone takes longer than `sevens --help` may.
 _HOMES = {
@@ -107,6 +107,7 @@ if TYPE_CHECKING:
 __all__ = ["GAMES", "PASS", "Rules", "action_name", "card", "card_name"]
 # Without its extra, a name would make ``from sevens_env import *`` raise.
 _NEEDS = dict.fromkeys(("export", "make_sb3_env", "train"), "stable_baselines3")
+_NEEDS |= dict.fromkeys(("open_spiel_agent", "open_spiel_game"), "pyspiel")
 __all__ += [name for name in _HOMES if name not in _NEEDS or importlib.util.find_spec(_NEEDS[name])]
 
 
