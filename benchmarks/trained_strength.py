@@ -2,7 +2,7 @@
 
 hard         Against `hard`, at every player count of each game.
 options      Against `hard`, at a seeded sample of tables with other options.
-first        Against `trained-v0`, at its seven tables.
+first        Each game's network against `trained-v0`, at that bot's seven tables.
 specialists  What a copy of `trained` gains by training against it, at a seeded sample of tables.
 scratch      The same, for a specialist that starts from nothing.
 
@@ -13,6 +13,7 @@ training run sees, with half its 95% interval.
 import sys
 import tempfile
 import time
+from pathlib import Path
 
 import numpy as np
 
@@ -21,8 +22,9 @@ from sevens_env.bots.coverage import all_tables, every_table
 from sevens_env.bots.shipped import FIRST_BOTS, table_arguments
 from sevens_env.tournament.duplicate import mean_reward
 
+AGENTS = Path(__file__).parents[1] / "agents"
 SEED = 1
-DEALS = {"hard": 10_000, "options": 2000, "first": 20_000, "specialists": 5000, "scratch": 5000}
+DEALS = {"hard": 4000, "options": 1000, "first": 10_000, "specialists": 3000, "scratch": 3000}
 SPECIALIST_STEPS = 1_500_000
 
 
@@ -58,11 +60,11 @@ def rows(part: str, game: str):
         scores = {n: score("trained", "hard", se.Rules(game, n), part) for n in counts}
         yield game, " | ".join(scores.get(players, "") for players in range(2, 9))
     elif part == "options":
-        for rules in sample(game, 10):
+        for rules in sample(game, 8):
             yield table_arguments(rules), score("trained", "hard", rules, part)
     elif part == "first":
         for rules in (table for table in FIRST_BOTS if table.game == game):
-            yield table_arguments(rules), score("trained", "trained-v0", rules, part)
+            yield table_arguments(rules), score(AGENTS / f"{game}.onnx", "trained-v0", rules, part)
     else:
         for rules in sample(game, 2):
             yield table_arguments(rules), specialist(rules, part)

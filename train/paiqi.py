@@ -10,7 +10,7 @@ from sevens_env.training.recipe import Recipe
 
 RULES = Rules("paiqi")
 RECIPE = Recipe(
-    steps=18_000_000,
+    steps=12_000_000,
     tables=all_tables(RULES),
     home=0.5,
     teacher="trained-v0",

@@ -12,7 +12,7 @@ _FOLDER = _PACKAGE / "shipped" if (_PACKAGE / "shipped").is_dir() else _PACKAGE.
 
 FIRST_BOTS = {Rules(game): game for game in GAMES} | {Rules("sevens", players=3): "sevens-3"}
 """The tables of ``trained-v0``, and the stem of each one's file."""
-KEPT = {Rules(game) for game in ("bieqi", "bieqi-draw", "fantan", "joker", "paiqi")}
+KEPT = {Rules(game) for game in ("bieqi", "fantan", "joker")}
 """The tables at which ``trained`` is still that bot: the game's network is weaker, or slower."""
 
 
@@ -34,7 +34,7 @@ def shipped_path(rules: Rules, version: int = 1) -> Path | None:
     table = _plainest(rules) if version else rules
     if version and table not in KEPT:
         plays = covers(Rules(rules.game), all_tables(rules.game), rules)
-        return _FOLDER / f"{rules.game}.onnx" if plays and rules.game != "paiqi" else None
+        return _FOLDER / f"{rules.game}.onnx" if plays else None
     return _FOLDER / "v0" / f"{FIRST_BOTS[table]}.onnx" if table in FIRST_BOTS else None
 
 

@@ -24,8 +24,8 @@ def warm_up(roster: Roster) -> None:
     lobby.offer(roster, roster.start)
     # The command line's options may be ones that these bots cannot play with.
     standard = Roster()
-    for opponent in ("hard", "trained", "perfect"):
-        table = Sitting(standard, Choice("bieqi", 2, opponent), np.random.SeedSequence(0))
+    for players, opponent in ((2, "hard"), (2, "trained"), (3, "trained"), (2, "perfect")):
+        table = Sitting(standard, Choice("bieqi", players, opponent), np.random.SeedSequence(0))
         while not table.over:
             page.state(table, replay=True)
             table.play(table.view.legal[0])

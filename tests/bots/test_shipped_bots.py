@@ -14,7 +14,7 @@ from sevens_env.cli.options import rules_from
 from sevens_env.tournament.duplicate import mean_reward
 
 ROOT = Path(__file__).parents[2]
-every_game = pytest.mark.parametrize("game", [game for game in se.GAMES if game != "paiqi"])
+every_game = pytest.mark.parametrize("game", se.GAMES)
 
 
 @pytest.fixture
