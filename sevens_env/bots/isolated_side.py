@@ -193,12 +193,12 @@ def packed(array: Array) -> Any:
     """For a pickle. NumPy's own way costs as much as the rest of a question and its answer."""
     if array.dtype.kind not in "biuf" or not array.flags.carray:
         return array
-    return array.shape, array.dtype.str, pickle.PickleBuffer(array)
+    return array.shape, array.dtype.str, pickle.PickleBuffer(array.data)
 
 
 def unpacked(sent: Any) -> Array:
     """The array that was `packed`."""
-    return np.ndarray(*sent) if type(sent) is tuple else sent  # type: ignore[no-any-return]
+    return np.ndarray(*sent) if type(sent) is tuple else sent
 
 
 def shared_board(descriptor: int) -> "tuple[memoryview[float], memoryview[int]]":

@@ -1,11 +1,14 @@
 """A tournament's file of records, which gets each game once."""
 
+import codecs
 import hashlib
 import json
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 
+from sevens_env.analysis.records.format import parse_record
 from sevens_env.analysis.records.writer import RecordWriter
 from sevens_env.tournament.entrants import Entrant
 from sevens_env.tournament.meetings import Job, Meeting
@@ -63,4 +66,8 @@ class Recording:
 
 
 def _line_digest(line: bytes) -> bytes:
-    return hashlib.sha256(line.removeprefix(b"\xef\xbb\xbf").strip()).digest()[:16]
+    """The same for a record that another tool has written out again."""
+    with suppress(ValueError):  # a line that is no record matches none
+        record = parse_record(line.removeprefix(codecs.BOM_UTF8))
+        line = json.dumps(record.model_dump(), sort_keys=True).encode()
+    return hashlib.sha256(line).digest()[:16]

@@ -1,6 +1,7 @@
 """``keep``: only what is missing is played, and the figures are those of an unbroken run."""
 
 import gzip
+import json
 import signal
 import subprocess
 import sys
@@ -139,6 +140,15 @@ def test_the_records_are_those_of_an_unbroken_run(run, game):
     run(["random", "easy", "hard"], game, record="a.jsonl")
     run(["random", "easy", "hard"], game, record="b.jsonl", keep=None)
     assert lines("a.jsonl") == lines("b.jsonl")
+
+
+def test_records_that_another_tool_rewrote_are_not_added_again(run):
+    run(["easy", "hard"], record="a.jsonl")
+    records = map(json.loads, Path("a.jsonl").read_text().splitlines())
+    rewritten = "".join(json.dumps(record, sort_keys=True) + "\r\n" for record in records)
+    Path("a.jsonl").write_bytes(saved := rewritten.encode("utf-8-sig"))
+    run(["easy", "hard"], record="a.jsonl")
+    assert Path("a.jsonl").read_bytes() == saved
 
 
 def test_a_stored_file_of_format_1_opens(run):
