@@ -29,9 +29,10 @@ notebooks: $(VENV)/.dev
 test-browser: $(VENV)/.dev
 	$(BIN)/pytest -q tests/browser
 
-# The same tests, in the Firefox on the PATH.
+# The same tests in the Firefox on the PATH. The pinned Playwright sends a command that ESR 153 lacks.
 test-firefox: $(VENV)/.dev
-	SEVENS_BROWSER=firefox $(BIN)/pytest -q tests/browser
+	$(BIN)/pip install --quiet --upgrade --target $(VENV)/for-firefox playwright==1.60.0
+	PYTHONPATH=$(VENV)/for-firefox SEVENS_BROWSER=firefox $(BIN)/pytest -q tests/browser
 
 # RLlib pins an older Gymnasium, so these have an environment of their own.
 test-frameworks: .venv-frameworks/.ready

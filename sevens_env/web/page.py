@@ -85,7 +85,7 @@ def _scene(table: Sitting, frames: Sequence[Frame]) -> Json:
     said = {frame.narrated.mover: frame.narrated.brief for frame in frames}
     seats = []
     for seat, name in enumerate(table.narrator.names):
-        left_as = standing(view, seat)
+        left_as = standing(view, seat).removeprefix("left ")  # a name plate is narrow
         seats.append(
             {
                 "name": name,

@@ -85,7 +85,7 @@ def context(browser, server):
     yield context
     context.close()
     assert not errors
-    assert all(url.removeprefix("blob:").startswith(server.address) for url in requests)
+    assert all(url.startswith(server.address) for url in requests)
 
 
 @pytest.fixture

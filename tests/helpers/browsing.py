@@ -1,7 +1,9 @@
 """Using the page as a person does."""
 
 import re
+import tempfile
 from contextlib import contextmanager
+from pathlib import Path
 
 from playwright.sync_api import expect
 
@@ -96,7 +98,11 @@ def words(page, selector):
 def saved_records(page):
     with page.expect_download() as download:
         page.click("#record")
-    return se.read_records(download.value.path())
+    # Playwright cannot find the file that Firefox has saved.
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, download.value.suggested_filename)
+        path.write_bytes(page.request.get(download.value.url).body())
+        return se.read_records(path)
 
 
 def games_counted(page):

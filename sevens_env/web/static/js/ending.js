@@ -5,10 +5,9 @@ import { withCards } from "./cards.js";
 import { byId, fill, make, onSingleClick, report, showProblem } from "./dom.js";
 import { stepThrough } from "./review.js";
 
-// A plain link would fail without a word.
-async function saveRecord({ id, choice }) {
-  const file = await (await send("GET", `tables/${id}/record`)).blob();
-  make("a", { href: URL.createObjectURL(file), download: `${choice.game}.jsonl` }).click();
+async function saveRecord({ id }) {
+  await send("GET", `tables/${id}/record`); // because a link that fails does not say so
+  make("a", { href: `api/tables/${id}/record`, download: true }).click();
 }
 
 function button(selector, id, label, act) {
