@@ -224,8 +224,9 @@ def test_moves_are_shown_one_at_a_time(page):
 
 def test_a_double_click_makes_one_move(page):
     deal(page)
-    with next_turn(page):
-        page.dblclick("#pass", delay=150)
+    play(page, "#pass")
+    page.dispatch_event("#pass", "click", {"detail": 2})  # on the next turn, which is shown already
+    assert page.evaluate("document.body.className") == ""
     page.reload()
     expect(page.locator("#log li", has_text="You pass.")).to_have_count(1)
 
