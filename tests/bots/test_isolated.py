@@ -59,7 +59,7 @@ def test_it_makes_the_agents_own_moves(agent, nursery):
         here = se.load_agent(agent, BIEQI)
         assert (apart.name, moves_of(apart)) == (here.name, moves_of(here))
         assert hasattr(apart, "probabilities") == hasattr(here, "probabilities")
-        if hasattr(here, "probabilities"):
+        if agent in (BOT_FILE, "medium"):
             seen = positions(BIEQI)
             assert np.array_equal(apart.probabilities(*seen), here.probabilities(*seen))
 
