@@ -63,6 +63,7 @@ def test_the_reference_has_every_public_name_and_command():
 @pytest.mark.parametrize("page", PAGES, ids=page_name)
 def test_examples_use_public_names(page):
     text = page.read_text(encoding="utf-8")
+    assert not re.findall(r"(?:from|import) sevens_env\.\w+", text)
     assert set(re.findall(r"\bse\.(\w+)", text)) <= set(se.__all__)
 
 

@@ -8,7 +8,10 @@ from sevens_env.cli.options import GameOptions, Players, parsed_options
 from sevens_env.rules import GAMES
 from sevens_env.support import require_extra
 
-_GAME_HELP = f"The game to start at: {', '.join(GAMES)} or match. Default: the bot's own, or bieqi."
+_GAME_HELP = (
+    f"The game to start at: {', '.join(GAMES)} or match. Default: the bot's own, or the one that"
+    " you chose last, or bieqi."
+)
 _OPPONENT_HELP = "An agent to play against, such as hard or runs/a/bot.onnx. Repeat to offer more."
 
 

@@ -18,6 +18,13 @@ DEFAULT_SECONDS = 60.0
 NAMED_OPPONENT_WEIGHT = 0.5
 """The weight that the opponents named on the command line share, beside the league's own 1."""
 
+_OPPONENT = (
+    "An agent to add to the league. It may be repeated, and those named share a third of the deals."
+    " A slow agent, such as search, slows training as much."
+)
+_SEEDS = "Train this many seeds from --seed up, into DIR/seed-K, and compare them in the arena."
+_DEVICE = "Where torch runs the networks. The games stay on the CPU. Only cpu has been tested."
+
 Out = Annotated[
     Path | None,
     typer.Option(metavar="DIR", help="The run's folder. [default: a new one under runs/]"),
@@ -32,7 +39,7 @@ Init = Annotated[
     str | None,
     typer.Option(metavar="AGENT", help="Start from trained, or from a bot file of this command."),
 ]
-Device = Annotated[str, typer.Option(help="Where torch runs the networks, such as cpu or cuda.")]
+Device = Annotated[str, typer.Option(help=_DEVICE)]
 Deals = Annotated[int, typer.Option(min=1, max=10**8, help="The deals of the closing results.")]
 Resume = Annotated[bool, typer.Option("--resume", help="Carry on the run in DIR.")]
 Overwrite = Annotated[
@@ -51,7 +58,7 @@ def train(
     options: GameOptions = None,
     opponent: Annotated[
         list[str] | None,
-        typer.Option(metavar="AGENT", help="An agent to add to the league. It may be repeated."),
+        typer.Option(metavar="AGENT", help=_OPPONENT),
     ] = None,
     all_tables: Annotated[
         bool,
@@ -63,7 +70,7 @@ def train(
     overwrite: Overwrite = False,
     seeds: Annotated[
         int | None,
-        typer.Option(min=1, max=100, help="Train this many seeds, and compare them in the arena."),
+        typer.Option(min=1, max=100, help=_SEEDS),
     ] = None,
     ray: Ray = None,
     deals: Deals = 4000,

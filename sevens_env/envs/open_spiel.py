@@ -27,7 +27,19 @@ _NO_LEAD = -1
 
 
 def open_spiel_game(rules: Rules | str) -> "Game":
-    """These rules as a ``pyspiel.Game``, with our action ids."""
+    """These rules as a ``pyspiel.Game``, with our action ids. It needs the ``open-spiel`` extra.
+
+    - Chance gives each card in turn to a seat or, as the outcome ``players``, to the stock. A move
+      that draws is followed by a chance node whose outcomes are card ids. No deal that would be
+      dealt again can come up.
+    - The tensors are our observation and information state, cell for cell. They are 0 until the
+      deal is done. A string has the player's number, and the cells that are not 0, by name.
+    - ``resample_from_infostate`` is `Engine.resample`, with a whole history. It is refused at a
+      chance node.
+    - After ``import sevens_env.envs.open_spiel``, ``pyspiel.load_game`` takes names such as
+      ``sevens_env_bieqi_draw(suits=1,low_rank=5,high_rank=9,hand_size=1)``. A ``lead`` of ``None``
+      is -1.
+    """
     return Game(single_game(rules, "open_spiel_game"))
 
 

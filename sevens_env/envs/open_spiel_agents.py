@@ -20,7 +20,16 @@ import pyspiel  # last, since envs.open_spiel names a missing extra
 
 
 def open_spiel_agent(player: Any, rules: Rules | str) -> "BotAgent | PolicyAgent":
-    """An `Agent` of an OpenSpiel policy or bot, or of a list with a bot for each player."""
+    """An `Agent` of an OpenSpiel policy or bot, or of a list with a bot for each player.
+
+    - An agent is not told its seat's number, so whoever moved first counts as player 0. That
+      matters only where a card decides who starts, and the policy plays the seats differently.
+      `exploitability` does tell a policy its seat, and so gives OpenSpiel's figure.
+    - A bot plays many games at once, and is only asked to ``step``. One with its own
+      ``inform_action`` is refused. It draws from its own generator, which the arena's seed does not
+      set.
+    - A game must begin with a deal that chance can make. Any other is an error.
+    """
     return (PolicyAgent if hasattr(player, "action_probabilities") else BotAgent)(player, rules)
 
 

@@ -75,6 +75,7 @@ def train(
         opponents: The recipe's opponents, if they are loaded already.
         start: The weights of its `init`, likewise.
         callback: Called with each `Check`. If it raises, the run is saved and can be resumed.
+            Its time does not count against the budget.
     """
     rules, seed = as_rules(game), checked_count("seed", seed, 0, MAX_SEED)
     recipe = dataclasses.replace(recipe, tables=checked_tables(rules, recipe.tables))
