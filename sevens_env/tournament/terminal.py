@@ -50,7 +50,7 @@ def _print(results: Figures, console: Console) -> None:
             table.add_row(*(_text(row[key]) for key in shown))
         console.print(Text(f"\n{printable(sheet.heading)}", "bold"), table, sep="")
     if len(results.pairings) > _MOST_PAIRINGS:
-        console.print(_text(f"\n--html and --csv have the {len(results.pairings):,} pairings."))
+        console.print(Text(f"\n--html and --csv have the {len(results.pairings):,} pairings."))
     for agent in results.agents:
         if agent.worst:
             console.print(Text(f"\nWorst mistakes of {printable(agent.name)}", "bold"))

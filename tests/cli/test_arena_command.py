@@ -89,6 +89,13 @@ def test_a_pattern_of_python_files_names_an_agent_for_each(tmp_path):
     assert names("ours=*.py:play") == ["ours[0]", "ours[1]"]
 
 
+def test_too_many_pairings_for_a_terminal_are_left_to_the_files(monkeypatch):
+    monkeypatch.setattr("sevens_env.tournament.terminal._MOST_PAIRINGS", 5)
+    lines = arena("bieqi", "easy", "medium", "hard").splitlines()
+    assert "By opponent" not in lines
+    assert "--html and --csv have the 6 pairings." in lines
+
+
 def test_every_output_is_written(tmp_path):
     outputs = "--csv", "out/a.csv", "--plot", "out/a.png", "--record", "out/a.jsonl"
     text = arena("bieqi", "easy", "hard", *outputs)
