@@ -34,10 +34,11 @@ autodoc_inherit_docstrings = False
 maximum_signature_line_length = 88
 toc_object_entries_show_parents = "hide"
 
-# Python has spelled NumPy's aliases out by the time that autodoc sees them.
+# Python has spelled NumPy's aliases and pydantic's checks out by the time that autodoc sees them.
 SHORT_TYPES = {
     r"ndarray\[tuple\[Any, \.\.\.\], dtype\[Any\]\]": "ndarray",
     r"_Buffer .*?_NestedSequence\[complex[^]]*\]": "ArrayLike",
+    r"Annotated\[|(, \w+\(([^()]|\([^()]*\))*\))+\]": "",
 }
 
 

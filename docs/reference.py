@@ -20,6 +20,10 @@ UNNAMED_TYPES = [
     "sevens_env.analysis.records.torch_dataset.MoveDataset",
     "sevens_env.analysis.records.torch_dataset.Moves",
 ]
+CONSTANTS = {
+    "sevens_env.GAMES": "The names of the games.",
+    "sevens_env.PASS": "The action that passes.",
+}
 # Members that only the package's other layers call.
 INTERNAL = {
     "Engine": "description run selection checked_moves view_of per_game fields per_seat"
@@ -70,7 +74,7 @@ def entry(path: str, thing: object) -> str:
     if not inspect.isclass(thing):
         if callable(thing):
             return f".. autofunction:: {path}\n"
-        return f".. py:data:: {path}\n   :value: {thing!r}\n"
+        return f".. py:data:: {path}\n   :value: {thing!r}\n\n   {CONSTANTS[path]}\n"
     if not (names := members(thing)):
         return f".. autoclass:: {path}\n   :show-inheritance:\n"
     return f".. autoclass:: {path}\n   :members: {', '.join(names)}\n   :undoc-members:\n"
