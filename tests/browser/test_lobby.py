@@ -115,7 +115,7 @@ def test_a_game_that_a_copied_tab_shows_too_counts_once(page, context):
     play_out(page)
     page.close()
     copy = context.new_page()
-    copy.add_init_script(f"Object.assign(sessionStorage, {json.dumps(copied)})")
+    copy.add_init_script(f"if (location.port) Object.assign(sessionStorage, {json.dumps(copied)})")
     copy.goto("/")
     expect(copy.locator("#ending")).to_be_visible()
     assert games_counted(copy) == 1
