@@ -38,7 +38,9 @@ class Server(uvicorn.Server):
     """The table's server, to `run` on sockets that are listening."""
 
     def __init__(self, roster: Roster, seed: Seed) -> None:
-        super().__init__(uvicorn.Config(create_app(roster, seed), log_level="warning", ws="none"))
+        # Uvicorn's own `log_config` would close every logging handler of the process.
+        app = create_app(roster, seed)
+        super().__init__(uvicorn.Config(app, log_config=None, log_level="warning", ws="none"))
         self._roster = roster
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
