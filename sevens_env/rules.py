@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from sevens_env.cards import (
@@ -118,7 +118,7 @@ class Rules:
     @cached_property
     def cards(self) -> Cards:
         """The cards that the game is played with, bar the Joker."""
-        return of_ranks(range(self.ranks[0], self.ranks[1] + 1), self.suits)
+        return _cards(*self.ranks, self.suits)
 
     @property
     def num_actions(self) -> int:
@@ -142,10 +142,15 @@ class Rules:
         return f"Rules({self.game!r}{options})"
 
 
+@cache
+def _cards(lowest: int, highest: int, suits: int) -> Cards:
+    return of_ranks(range(lowest, highest + 1), suits)
+
+
 def as_rules(game: Rules | str, **options: Any) -> Rules:
     """The rules for a game's name or for `Rules`, with these options laid over them."""
     if not isinstance(game, Rules):
-        return Rules(game, **options)
+        return _DEFAULT_RULES[game] if game in GAMES and not options else Rules(game, **options)
     return Rules(game.game, **(game.options | options)) if options else game
 
 
@@ -203,3 +208,6 @@ def _checked_lead(value: Any) -> int | None:
     if lead not in sevens:
         raise problem
     return lead
+
+
+_DEFAULT_RULES = {game: Rules(game) for game in GAMES}

@@ -160,7 +160,8 @@ class Matches(Episodes):
         return np.asarray(done[~sheet["over"][done]])
 
     def _score(self, ended: Array) -> None:
-        games, sheet = self.games.take(ended), self.sheet[ended]
+        games = self.games if len(ended) == len(self) else self.games.take(ended)
+        sheet = self.sheet.take(ended)
         forfeited = games.per_game("forfeited") != 0
         places, legal = games.places, ~forfeited[:, None]
         sheet["id"] = np.where(sheet["played"] == 0, games.per_game("key"), sheet["id"])
@@ -177,7 +178,8 @@ class Matches(Episodes):
         self._enter(ended, sheet)
 
     def _enter(self, indices: Array, sheet: Array) -> None:
-        self.sheet[indices] = sheet
+        as_bytes = np.dtype((np.void, sheet.itemsize))  # NumPy would copy a field at a time
+        self.sheet.view(as_bytes)[indices] = sheet.view(as_bytes)
         self._stale.append(indices)
 
     def _snapshot(self) -> dict[str, Any]:
