@@ -45,7 +45,7 @@ def batched(games: int) -> dict[str, float]:
 def solver() -> dict[str, float]:
     """Positions solved a second on one thread, and by the tests' brute force."""
     sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-    from brute_force import search
+    from helpers.brute_force import search
 
     opening, late = (mid_game("bieqi", 16384, moves, threads=1) for moves in (0, 32))
     late = late.take(~late.done)

@@ -1,6 +1,6 @@
 """Many games as one native Gymnasium vector environment."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import gymnasium
@@ -97,13 +97,17 @@ class SevensVectorEnv(BaseEnv, VectorEnv[Array, Array, Array]):
             raise gymnasium.error.ResetNeeded("The first reset() must deal every game.")
         if isinstance(seed, list | tuple) and not self._started:
             seed = [drawn_seed(self.np_random) if one is None else one for one in seed]
-        self._deal(selected, self._seed_for(seed), starts(options, int(selected.sum())))
+        given = starts(options, int(selected.sum()))
+        seen, masks, _ = self._showing(self._deal, selected, self._seed_for(seed), given)
         self._note_reset(seed)
         self._waiting = self._waiting[~selected[self._waiting]]
         self._note_deals(np.flatnonzero(selected))
         if self.render_mode == "human":
             self.render()
-        return self.observe(), self._info(selected, self.action_masks())
+        if not selected.all():
+            return self.observe(), self._info(selected, self.action_masks())
+        seen = self._in_dtype(self.seating.completed(seen, kernels.LEARNER))
+        return seen, self._info(selected, masks)
 
     def _deal(self, selected: Array, seed: Any, given: dict[str, Any]) -> None:
         parts = _partial_starts(selected, given)
@@ -140,15 +144,19 @@ class SevensVectorEnv(BaseEnv, VectorEnv[Array, Array, Array]):
 
     def play(self, actions: ArrayLike) -> tuple[Array, Array, Array, Array, Endings | None]:
         """`step` without infos: observations, masks, rewards, terminations, and what ended."""
+        seen, masks, outcome = self._showing(self._play, actions)
+        return self._in_dtype(self.seating.completed(seen, kernels.LEARNER)), masks, *outcome
+
+    def _showing(self, change: Callable[..., Any], *arguments: Any) -> tuple[Array, Array, Any]:
+        """Make a change, with new observations and masks of the games that it moves."""
         seating, outputs = self.seating, self.games.outputs
         unshown = seating.seen
         seen = seating.seen = outputs.empty(self.num_envs, self.layout.size)
         masks = seating.masks = outputs.empty(self.num_envs, self.games.num_actions)
         try:
-            outcome = self._play(actions)
+            return seen, masks, change(*arguments)
         finally:
             seating.seen = seating.masks = unshown  # the caller's arrays are never written again
-        return self._in_dtype(seating.completed(seen, kernels.LEARNER)), masks, *outcome
 
     def _play(self, actions: ArrayLike) -> tuple[Array, Array, Endings | None]:
         waiting = self._waiting
