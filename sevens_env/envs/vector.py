@@ -144,8 +144,9 @@ class SevensVectorEnv(BaseEnv, VectorEnv[Array, Array, Array]):
 
     def play(self, actions: ArrayLike) -> tuple[Array, Array, Array, Array, Endings | None]:
         """`step` without infos: observations, masks, rewards, terminations, and what ended."""
-        seen, masks, outcome = self._showing(self._play, actions)
-        return self._in_dtype(self.seating.completed(seen, kernels.LEARNER)), masks, *outcome
+        seen, masks, (rewards, terminated, endings) = self._showing(self._play, actions)
+        seen = self._in_dtype(self.seating.completed(seen, kernels.LEARNER))
+        return seen, masks, rewards, terminated, endings
 
     def _showing(self, change: Callable[..., Any], *arguments: Any) -> tuple[Array, Array, Any]:
         """Make a change, with new observations and masks of the games that it moves."""
