@@ -133,4 +133,4 @@ def test_a_file_plays_and_advises_at_the_table(tmp_path, kind, game):
         assert play_out(client, state)[-1]["ending"]
         if game == "match":
             refusal = client.post("/api/tables", json=start | {"game": "joker"})
-            assert refusal.is_client_error and kind in refusal.text
+            assert refusal.is_client_error and "plays only the match" in refusal.text
