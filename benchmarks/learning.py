@@ -48,7 +48,7 @@ def ours() -> dict[str, float | None]:
         )
         trainer.ppo.set_logger(Logger(None, []))
         spent, level = _until_level(
-            trainer.update, lambda: Snapshot(trainer.ppo.policy.actor, rules)
+            trainer.update, lambda: Snapshot(trainer.ppo.networks.actor, rules)
         )
         return spent if level else math.inf
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 CHECKOUT = Path(__file__).parents[1]
 PACKAGE = CHECKOUT / "sevens_env"
-IMPORTED_AS = {"pillow": "PIL", "open-spiel": "pyspiel"}
+IMPORTED_AS = {"pillow": "PIL", "protobuf": "google", "open-spiel": "pyspiel"}
 FILES_OF_EXTRAS = {
     "train": ["training/*", "*/sb3*.py", "bots/torch_*.py", "*/records/torch_dataset.py"],
     "play": ["web/app.py", "web/guard.py", "web/server.py"],

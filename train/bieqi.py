@@ -24,6 +24,7 @@ RECIPE = Recipe(
     games=4096,
     batch_size=2048,
     learning_rate=(3e-3, 0.0),
+    momentum=0.9,
     entropy=(0.03, 0.0),
     gae_lambda=0.9,
 )

@@ -101,6 +101,13 @@ class Kernel:
         """Run over this many games on the caller's thread, and return the count."""
         return (self.fused if jit else self.numpy)(0, games, *arrays) or 0
 
+    def bound(self, games: int, *arrays: Any, jit: bool = True) -> Callable[[], Any]:
+        """`run` on these very arrays, again and again. For one game it takes half the time."""
+        given, loop = (0, games, *arrays), self.numpy
+        if jit:
+            loop = self.fused.compile(tuple(map(numba.typeof, given)))  # type: ignore[attr-defined]
+        return functools.partial(loop, *given)
+
     def share(self, games: int, threads: int, *arrays: Any) -> int:
         """Run fused over a large batch, on this many threads, and return the count."""
         key = b""

@@ -1,5 +1,6 @@
 """Bot files: one ``.onnx`` network that says inside what it was made for."""
 
+import functools
 import hashlib
 import json
 import os
@@ -8,11 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from sevens_env.backend import Array
+from sevens_env.backend import CAN_COMPILE, Array
+from sevens_env.bots.cell_sums import cell_sums
+from sevens_env.bots.compiled_actor import CompiledActor
 from sevens_env.bots.coverage import Tables, checked_tables, covers
 from sevens_env.bots.network import NetworkAgent
+from sevens_env.bots.readers import Reader
 from sevens_env.bots.runtime import INPUT, MEMORY, NEW_MEMORY, OUTPUT, OnnxNetwork
+from sevens_env.bots.stored_actors import stored_actor
 from sevens_env.bots.summaries import SUMMARY_VERSION, summariser
+from sevens_env.bots.trial_games import same_scores, trial_games
+from sevens_env.engine.limits import may_compile
 from sevens_env.engine.observation.layout import PLAIN, layout
 from sevens_env.engine.observation.schema import OBSERVATION_VERSION
 from sevens_env.rules import Rules
@@ -107,8 +114,31 @@ class FileAgent(NetworkAgent):
     def scores(self, observations: Array) -> Array:
         """[N, A] the network's output for [N, F] int8 observations."""
         self._require_no_memory()
+        if may_compile.get() and (compiled := self._compiled):
+            reader, actor = compiled
+            return actor.scores(reader(observations))
+        return self.graph_scores(observations)
+
+    def graph_scores(self, observations: Array) -> Array:
+        """`scores` from onnxruntime, whatever the network."""
         summarise = self._summarise
         return self._network.scores(summarise(observations) if summarise else observations)
+
+    @functools.cached_property
+    def _compiled(self) -> tuple[Reader, CompiledActor] | None:
+        """The quicker way to the scores of a network that ``sevens train`` made."""
+        if not CAN_COMPILE or self.observation != PLAIN or not (actor := stored_actor(self.data)):
+            return None
+        reader = self._summarise or cell_sums(self.rules)
+        return (reader, actor) if self._scores_as_the_graph(reader, actor) else None
+
+    def _scores_as_the_graph(self, reader: Reader, actor: CompiledActor) -> bool:
+        observations = np.concatenate(trial_games(self.rules)[0])
+        try:
+            scores = actor.scores(reader(observations))
+        except ValueError:
+            return False
+        return same_scores(scores, self.graph_scores(observations))
 
     def step(self, observations: Array, memory: Array) -> tuple[Array, Array]:
         """The network's scores, and its new memory."""

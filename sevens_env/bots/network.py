@@ -6,8 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from sevens_env.backend import Array, Kernel
+from sevens_env.backend import Array, Kernel, cells_at, read_cards, where
 from sevens_env.bots.agent import checked_batch
+from sevens_env.bots.readers import run_for_agent
+from sevens_env.cards import NUM_CARDS
+from sevens_env.engine.bitsets import lowest_index
 from sevens_env.engine.limits import may_compile
 from sevens_env.engine.observation.layout import PLAIN, layout
 from sevens_env.rules import Rules
@@ -20,12 +23,15 @@ _ILLEGAL = np.float32(-np.inf)
 @Kernel
 def _best_legal(start: int, stop: int, scores: Array, masks: Array, out: Array) -> None:
     for i in range(start, stop):
-        best = _ILLEGAL
-        for action in range(masks.shape[1]):
-            if masks[i, action]:
+        best, legal = _ILLEGAL, cells_at(masks, i)
+        # A mask is read as sets of 52, the last of which may overlap the one before it.
+        for first in range(0, masks.shape[1], NUM_CARDS):
+            first = min(first, masks.shape[1] - NUM_CARDS)
+            actions = read_cards(legal, first)
+            while actions:
+                action, actions = first + lowest_index(actions), actions & (actions - 1)
                 score = scores[i, action] if scores[i, action] > -_LIMIT else -_LIMIT
-                if score > best:
-                    best, out[i] = score, action
+                out[i], best = where(score > best, action, out[i]), max(best, score)
 
 
 class NetworkAgent(ABC):
@@ -116,7 +122,7 @@ def _best(scores: Array, masks: Array) -> Array:
     if not may_compile.get():
         return np.asarray(np.where(masks, np.fmax(scores, -_LIMIT), _ILLEGAL).argmax(axis=1))
     actions = np.empty(len(masks), np.int64)
-    _best_legal.fused(0, len(masks), scores, masks, actions)
+    run_for_agent(_best_legal, len(masks), scores, masks, actions)
     return actions
 
 

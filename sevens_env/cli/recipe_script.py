@@ -8,7 +8,7 @@ import typer
 
 from sevens_env.cli.options import Seed
 from sevens_env.cli.running import run_command
-from sevens_env.cli.train import Deals, Device, Out, Overwrite, Resume, Steps, resumable
+from sevens_env.cli.train import Deals, Device, Out, Overwrite, Resume, Steps, Threads, resumable
 from sevens_env.rules import Rules
 from sevens_env.support import printable
 from sevens_env.training import run  # first, since it names a missing extra
@@ -27,6 +27,7 @@ def run_script(rules: Rules, recipe: Recipe) -> None:
         steps: Steps = recipe.steps,
         seed: Seed = 0,
         device: Device = "cpu",
+        threads: Threads = None,
         resume: Resume = False,
         overwrite: Overwrite = False,
         deals: Deals = 20_000,
@@ -36,7 +37,14 @@ def run_script(rules: Rules, recipe: Recipe) -> None:
         budgeted = dataclasses.replace(recipe, steps=steps, seconds=None) if steps else recipe
         with resumable(shlex.join(["python", sys.argv[0]]), context, out):
             made = run.train(
-                rules, budgeted, out, seed=seed, device=device, resume=resume, overwrite=overwrite
+                rules,
+                budgeted,
+                out,
+                seed=seed,
+                device=device,
+                threads=threads,
+                resume=resume,
+                overwrite=overwrite,
             )
         print(printable(str(made)))
         display.show_results(made.bot, rules, deals, seed)

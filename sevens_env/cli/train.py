@@ -40,6 +40,9 @@ Init = Annotated[
     typer.Option(metavar="AGENT", help="Start from trained, or from a bot file of this command."),
 ]
 Device = Annotated[str, typer.Option(help=_DEVICE)]
+Threads = Annotated[
+    int | None, typer.Option(help="The most threads to use. [default: one for each core]")
+]
 Deals = Annotated[int, typer.Option(min=1, max=10**8, help="The deals of the closing results.")]
 Resume = Annotated[bool, typer.Option("--resume", help="Carry on the run in DIR.")]
 Overwrite = Annotated[
@@ -66,6 +69,7 @@ def train(
     ] = False,
     init: Init = None,
     device: Device = "cpu",
+    threads: Threads = None,
     resume: Resume = False,
     overwrite: Overwrite = False,
     seeds: Annotated[
@@ -111,13 +115,12 @@ def train(
     seed = seed or 0
     with resumable("sevens train", context, out, seed=seed):
         if seeds is None:
-            made = run.train(
-                rules, recipe, out, seed=seed, device=device, resume=resume, overwrite=overwrite
-            )
+            how: dict[str, Any] = {"resume": resume, "overwrite": overwrite, "threads": threads}
+            made = run.train(rules, recipe, out, seed=seed, device=device, **how)
         else:
             chosen = range(seed, seed + seeds)
             bots = many_seeds.train_seeds(
-                rules, recipe, out, chosen, device, resume, overwrite, ray
+                rules, recipe, out, chosen, device, resume, overwrite, ray, threads
             )
     if seeds is None:
         print(printable(str(made)))

@@ -153,11 +153,11 @@ def observe(
 def observe_every_seat(
     start: int, stop: int, flags: Array, rows: Array, offsets: Array, out: Array
 ) -> None:
-    """Write [players, N, F] observations."""
+    """Write one game's observations, a row for each seat."""
     rules, at = flags_at(flags, 0), offsets_at(offsets, 0)
     for i in each(start, stop):
         for seat in range(rules.players):
-            cells = blank_cells(out[seat], i)
+            cells = blank_cells(out[seat : seat + 1], i)
             write_observation(rules, at, game_at(rows, i), seat, cells)
             store(cells)
 

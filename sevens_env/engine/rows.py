@@ -42,6 +42,11 @@ class Rows:
         loop = kernel.fused if self.jit else kernel.numpy
         return loop(0, self.num_games, self._flags, self.rows, *arrays) or 0
 
+    @property
+    def shares_work(self) -> bool:
+        """Whether `run` uses several threads."""
+        return self.jit and self._threads > 1
+
     def __len__(self) -> int:
         return self.num_games
 

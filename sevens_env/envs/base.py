@@ -7,7 +7,7 @@ from typing import Any
 import cloudpickle
 import numpy as np
 
-from sevens_env.backend import Array
+from sevens_env.backend import Array, Kernel
 from sevens_env.engine.batch import Engine
 from sevens_env.engine.observation.layout import PLAIN
 from sevens_env.engine.rules.match import MATCH, rules_and_match_options
@@ -22,6 +22,15 @@ from sevens_env.play.matches import Matches
 from sevens_env.rules import Rules
 
 register_conversions()
+
+
+@Kernel
+def _as_floats(start: int, stop: int, flags: Array, rows: Array, cells: Array, out: Array) -> None:
+    """Only ever fused. It is bound by writing to memory, which each core does for itself."""
+    for i in range(start, stop):
+        given, floats = cells[i], out[i]
+        for at in range(len(given)):
+            floats[at] = given[at]
 
 
 class BaseEnv(Seeded):
@@ -58,6 +67,7 @@ class BaseEnv(Seeded):
     """
 
     render_mode: str | None
+    _spec: Any = None
 
     def __init__(
         self,
@@ -103,20 +113,23 @@ class BaseEnv(Seeded):
             return cells
         games, size = cells.shape
         out = self.games.outputs.empty(games, size * self.dtype.itemsize).view(self.dtype)
-        out[...] = cells
+        if self.games.shares_work and games == len(self.games):
+            self.games.run(_as_floats, cells, out)
+        else:
+            out[...] = cells
         return out
 
     @property
     def spec(self) -> Any:
         """How Gymnasium made this environment."""
-        return vars(self).get("spec")
+        return self._spec
 
     @spec.setter
     def spec(self, spec: Any) -> None:
         # Specs get copied, and a live SB3 model holds open logs and worker processes.
         if spec is not None and "opponent" in spec.kwargs:
             spec.kwargs["opponent"] = with_snapshots(spec.kwargs["opponent"], self.rules)
-        vars(self)["spec"] = spec
+        self._spec = spec
 
     def render(self) -> Any:
         """The table as text or as a picture. In "human" mode it is printed.
@@ -133,10 +146,10 @@ class BaseEnv(Seeded):
 
     def __getstate__(self) -> dict[str, Any]:
         # Gymnasium's spec keeps the arguments, and plain pickle would refuse a lambda among them.
-        return vars(self) | {"spec": cloudpickle.dumps(self.spec)}
+        return vars(self) | {"_spec": cloudpickle.dumps(self.spec)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(writable(state), spec=cloudpickle.loads(state["spec"]))
+        vars(self).update(writable(state), _spec=cloudpickle.loads(state["_spec"]))
 
 
 def writable(state: dict[str, Any]) -> dict[str, Any]:

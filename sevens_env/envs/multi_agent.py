@@ -58,6 +58,8 @@ class _SeatsEnv(OneGameEnv):
         self.action_spaces = {agent: spaces.Discrete(self._num_actions) for agent in self._seats}
         self.observation_spaces = {agent: self._observation_space() for agent in self._seats}
         self._mover: str | None = None
+        # To copy, which is quicker than to build.
+        self._zeros, self._noes = dict.fromkeys(self._seats, 0.0), dict.fromkeys(self._seats, False)
         self._only_passes = np.eye(1, self._num_actions, PASS, np.int8).repeat(len(self._names), 0)
 
     def _observation_space(self) -> spaces.Dict:
@@ -102,7 +104,10 @@ class _SeatsEnv(OneGameEnv):
         return {self._key: seen, "action_mask": np.zeros(self._num_actions, np.int8)}
 
     def _infos_in_play(self) -> Infos:
-        return {agent: self._no_results.copy() for agent in self._seats}
+        infos, blank = {}, self._no_results.copy
+        for agent in self._seats:
+            infos[agent] = blank()
+        return infos
 
     def _finish(self) -> tuple[dict[str, float], Infos]:
         """Each agent's reward and last info."""
@@ -129,10 +134,8 @@ class SevensAECEnv(_SeatsEnv, AECEnv):  # type: ignore[misc]
         """Deal, or take the options' "deal" or "position", and play up to an agent's turn."""
         self._deal(seed, options)
         self.agent_selection = self._mover
-        self.rewards = dict.fromkeys(self.agents, 0.0)
-        self._cumulative_rewards = self.rewards.copy()
-        self.terminations = dict.fromkeys(self.agents, False)
-        self.truncations = self.terminations.copy()
+        self.rewards, self._cumulative_rewards = self._zeros.copy(), self._zeros.copy()
+        self.terminations, self.truncations = self._noes.copy(), self._noes.copy()
         self.infos = self._infos_in_play()
 
     def step(self, action: Any) -> None:
@@ -182,7 +185,8 @@ class SevensParallelEnv(_SeatsEnv, ParallelEnv):  # type: ignore[misc]
         """Make the move of the agent whose turn it is."""
         if self._mover is None:
             raise _reset_needed()
-        if not isinstance(actions, Mapping) or self._mover not in actions:
+        is_mapping = type(actions) is dict or isinstance(actions, Mapping)
+        if not is_mapping or self._mover not in actions:
             raise ValueError(
                 f"Actions are a dict with an entry for {self._mover}, who is to move,"
                 f" not {actions!r:.80}."
@@ -191,24 +195,22 @@ class SevensParallelEnv(_SeatsEnv, ParallelEnv):  # type: ignore[misc]
             if action is not None and (type(action) is not int or not 0 <= action <= PASS):
                 checked_action(action, self.rules)
         self._play(actions[self._mover])
-        agents, over = self.possible_agents, self._mover is None
-        if over:
+        if self._mover is None:
             self.agents = []
             rewards, infos = self._finish()
+            ended = dict.fromkeys(self._seats, True)
         else:
-            rewards, infos = dict.fromkeys(agents, 0.0), self._infos_in_play()
-        terminations, truncations = dict.fromkeys(agents, over), dict.fromkeys(agents, False)
-        return self._observations(), rewards, terminations, truncations, infos
+            rewards, infos, ended = self._zeros.copy(), self._infos_in_play(), self._noes.copy()
+        return self._observations(), rewards, ended, self._noes.copy(), infos
 
     def _observations(self) -> dict[str, Observation]:
-        seen = self.seating.observe_every_seat()[:, 0].astype(self.dtype, copy=False)
-        masks, key = self._only_passes.copy(), self._key
+        seen, masks = self.seating.observe_every_seat().astype(self.dtype), self._only_passes.copy()
         if self._mover is not None:
             masks[self._seats[self._mover]] = self._mask
-        return {
-            agent: {key: seen[seat], "action_mask": masks[seat]}
-            for agent, seat in self._seats.items()
-        }
+        key, observations = self._key, {}
+        for agent, seat in self._seats.items():
+            observations[agent] = {key: seen[seat], "action_mask": masks[seat]}
+        return observations
 
 
 def aec_env(game: Rules | str = "bieqi", **arguments: Any) -> SevensAECEnv:

@@ -74,8 +74,7 @@ class OneGameEnv(BaseEnv):
 
     def _results(self, seat: int) -> dict[str, Any]:
         """How the episode ended for a seat."""
-        arrays = self.seating.results(_ONLY_GAME, np.array([seat]))
-        results = {key: value.item() for key, value in arrays.items()}
+        results = self.seating.results_of_one(seat)
         if results["illegal_action"]:
             self._illegal.warn_once()
         return results

@@ -59,29 +59,24 @@ class SevensEnv(OneGameEnv, gymnasium.Env[Array, int]):
         step delivers the result. No deal is dropped.
         """
         self._deal(seed, options)
-        self.seat = self.seating.learner.item()
-        opponent = self.seating.names[self.seating.lineup.item()]
+        self.seat, opponent = self.seating.learner_and_lineup(0)
         self._facts = {"seat": self.seat, "opponent": opponent, **self._no_results}
         self._needs_reset = False
-        return self._shown(self.seat), self._info()
+        return self._shown(self.seat), {**self._facts, "action_mask": self._mask.copy()}
 
     def step(self, action: int) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         """Make the learner's move, and play up to its next turn or the end of the game."""
         if self._needs_reset:
             raise gymnasium.error.ResetNeeded("There is no game in play: call reset() first.")
         self._play(action)
-        observation, info = self._shown(self.seat), self._info()
+        observation, info = self._shown(self.seat), self._facts.copy()
+        info["action_mask"] = self._mask.copy()
         if not self._over:
             return observation, 0.0, False, False, info
         self._needs_reset = True
         self._record()
         info |= self._results(self.seat)
-        return observation, float(self.seating.rewards[0]), True, False, info
-
-    def _info(self) -> dict[str, Any]:
-        info = self._facts.copy()
-        info["action_mask"] = self._mask.copy()
-        return info
+        return observation, self.seating.rewards.item(), True, False, info
 
     def action_masks(self) -> Array:
         """[A] bool: the learner's legal actions."""

@@ -17,10 +17,19 @@ from sevens_env.play import turns
 from sevens_env.play.lineups import Lineup
 from sevens_env.play.seating import Seating
 
+_MOVE, _LOOK = turns.advance_and_show, kernels.observe_every_seat
+
 
 @Kernel
 def _results(
-    start: int, stop: int, rows: Array, indices: Array, seats: Array, places: Array, offended: Array
+    start: int,
+    stop: int,
+    flags: Array,
+    rows: Array,
+    indices: Array,
+    seats: Array,
+    places: Array,
+    offended: Array,
 ) -> None:
     for i in each(start, stop):
         game = game_at(rows, indices[i])
@@ -54,6 +63,8 @@ class Episodes(Seating):
             games.keep_history()
         super().__init__(games, lineups, watcher)
         self._recorder, self._one_move = None, np.zeros(1, np.int64)
+        self._one_result = *np.zeros((3, 1), np.int64), np.zeros(1, np.bool_)
+        self._every_seat = np.zeros((games.rules.players, self.layout.size), np.int8)
         if record is not None:
             from sevens_env.play.recorder import Recorder
 
@@ -84,25 +95,32 @@ class Episodes(Seating):
 
     def play_one(self, move: int) -> bool:
         """`play` with less around it, for one game that is shown. Return whether it is over."""
-        games, moves = self.games, self._one_move
-        moves[0] = move
-        if self._asked or not games.jit:
-            self.play(moves)
+        self._one_move[0] = move
+        if self._asked:
+            self.play(self._one_move)
         else:
-            turns.advance_and_show.fused(
-                0, 1, games.description.words, games.rows, self._codes, moves,
-                self.next_up, self.rewards, games.layout.words, self.seen, self.masks,
-            )  # fmt: skip
+            (self._bound.get(_MOVE) or self._bind(_MOVE))()
         return self.next_up.item() == turns.NOBODY  # type: ignore[no-any-return]
 
     def observe_every_seat(self) -> Array:
-        """[players, N, F]: `observe` for each seat."""
-        games, parts = self.games, self.layout
-        out = np.empty((games.rules.players, games.num_games, parts.size), np.int8)
-        games.run(kernels.observe_every_seat, parts.words, out)
-        for seat in range(len(out) * (parts.kind != PLAIN)):
-            self.completed(out[seat], seat)
-        return out
+        """[players, F]: `observe` for each seat of one game. The next call overwrites it."""
+        (self._bound.get(_LOOK) or self._bind(_LOOK))()
+        if self.layout.kind != PLAIN:
+            for seat, seen in enumerate(self._every_seat[:, None]):
+                self.completed(seen, seat)
+        return self._every_seat
+
+    def _bind(self, kernel: Kernel) -> Callable[[], Any]:
+        games = self.games
+        shown = games.layout.words, self.seen, self.masks
+        arrays = {
+            _MOVE: (self._codes, self._one_move, self.next_up, self.rewards, *shown),
+            _LOOK: (self.layout.words, self._every_seat),
+            _results: self._one_result,
+        }[kernel]
+        words = games.description.words, games.rows
+        call = self._bound[kernel] = kernel.bound(1, *words, *arrays, jit=games.jit)
+        return call
 
     def observe_some(self, viewer: int, indices: Array) -> Array:
         """`observe` for just these games."""
@@ -116,8 +134,16 @@ class Episodes(Seating):
         """How these episodes ended, each for one seat, as infos tell it."""
         places, offended = np.empty(len(indices), np.int64), np.empty(len(indices), np.bool_)
         games = self.games
-        _results.run(len(indices), games.rows, indices, seats, places, offended, jit=games.jit)
+        arrays = games.description.words, games.rows, indices, seats, places, offended
+        _results.run(len(indices), *arrays, jit=games.jit)
         return {"place": places, "illegal_action": offended}
+
+    def results_of_one(self, seat: int) -> dict[str, Any]:
+        """`results` for one game, as Python's values."""
+        _, seats, place, offended = self._one_result
+        seats[0] = seat
+        (self._bound.get(_results) or self._bind(_results))()
+        return {"place": place.item(), "illegal_action": offended.item()}
 
     def final_places(self) -> Array:
         """[N, players], in the episodes that are over."""

@@ -102,9 +102,9 @@ class Matches(Episodes):
 
     def play_one(self, move: int) -> bool:
         """`play` with less around it, for one game that is shown. Return whether it is over."""
-        if move < 0 or self._asked or self._asks_every_move:
+        if move < 0 or self._asked or self.clock or self.stated or self._watcher:
             self.play(np.array([move]))
-        elif not super().play_one(move):
+        elif not Episodes.play_one(self, move):
             return False
         else:
             self._play_on(EVERY_ROW)
@@ -214,6 +214,11 @@ class Matches(Episodes):
         """How these matches ended, each for one seat, as infos tell it."""
         place, score = (self.sheet[field][indices, seats] for field in ("places", "totals"))
         return super().results(indices, seats) | {"place": place, "score": score}
+
+    def results_of_one(self, seat: int) -> dict[str, Any]:
+        """`results` for one match, as Python's values."""
+        results = self.results(np.array([0]), np.array([seat]))
+        return {key: value.item() for key, value in results.items()}
 
     def final_places(self) -> Array:
         """[N, players], in the matches that are over."""

@@ -10,7 +10,7 @@ import cloudpickle
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sevens_env.backend import Array, as_field
+from sevens_env.backend import Array, Kernel, as_field
 from sevens_env.bots.agent import Agent, AgentError, agent_name, wanted_layout
 from sevens_env.bots.network import NetworkAgent, plays_best_score
 from sevens_env.bots.rule_bots import RuleBot
@@ -106,6 +106,11 @@ class Seating:
         """The seat to move in one game."""
         return self.games.rows.item(index, SEAT_WORD)  # type: ignore[no-any-return]
 
+    def learner_and_lineup(self, index: int) -> tuple[int, str]:
+        """The learner's seat in one game, and the name of its lineup."""
+        word = self.games.rows.item
+        return word(index, LEARNER_WORD), self.lineups[word(index, LINEUP_WORD)].name
+
     def names_by_seat(self, indices: Array, caller: Any = "learner") -> list[list[Any]]:
         """Who sits in each seat of these games."""
         in_turn = [
@@ -134,6 +139,7 @@ class Seating:
             game_at(self.games.rows, EVERY_ROW).lineup = as_field(len(lineups) + renumbered)
         self.lineups, self._codes, self._asked, self._layouts = everyone, codes, asked, layouts
         self._memories = memories
+        self._bound: dict[Kernel, Callable[[], Any]] = {}  # to the arrays as they now are
         self.names = np.array([lineup.name for lineup in everyone], object)
 
     @property
@@ -236,11 +242,10 @@ class Seating:
         parts, games = self._layouts[which], self.games
         whole, best_only = len(indices) == games.num_games, plays_best_score(agent)
         if best_only and len(self.seen) and parts.kind == PLAIN:
-            chosen: Any = EVERY_ROW if whole else indices
-            seen = (
-                np.ascontiguousarray(self.seen[chosen, : parts.size]),
-                self.masks[chosen].view(bool),
-            )
+            cells, masks = self.seen, self.masks
+            if not whole:
+                cells, masks = cells.take(indices, axis=0), masks.take(indices, axis=0)
+            seen = np.ascontiguousarray(cells[:, : parts.size]), masks.view(np.bool_)
         else:
             games = games if whole else games.take(indices)
             if isinstance(agent, RuleBot):
@@ -311,7 +316,7 @@ class Seating:
 
     def __getstate__(self) -> bytes:
         # Plain pickle refuses lambdas, and agents that were loaded from a file of Python.
-        return bytes(cloudpickle.dumps(vars(self)))
+        return bytes(cloudpickle.dumps(vars(self) | {"_bound": {}}))
 
     def __setstate__(self, state: bytes) -> None:
         vars(self).update(pickle.loads(state))

@@ -41,13 +41,18 @@ def spans(deals: int, size: int = CHUNK) -> list[range]:
 
 
 def dealt(
-    rules: Rules, span: range, seed: int, stream: Stream = Stream.REPORT, history: bool = False
+    rules: Rules,
+    span: range,
+    seed: int,
+    stream: Stream = Stream.REPORT,
+    history: bool = False,
+    threads: int = 1,
 ) -> Engine:
     """An engine that holds these deals of a seed's list, which lie within one chunk."""
     chunk, skipped = divmod(span.start, CHUNK)
     entropy = checked_count("seed", seed, 0, MAX_SEED)
     sequence = np.random.SeedSequence(entropy, spawn_key=(_ARENA_KEY, int(stream), chunk))
-    games = Engine(rules, skipped + len(span), sequence, threads=1, history=history)
+    games = Engine(rules, skipped + len(span), sequence, threads=threads, history=history)
     return games.take(np.arange(skipped, len(games))) if skipped else games
 
 
@@ -73,12 +78,13 @@ def mean_reward(
     deals: int,
     seed: int = 0,
     stream: Stream = Stream.REPORT,
+    threads: int = 1,
 ) -> Estimate:
     """One agent's mean reward against copies of another. A deal's rotations are one sample."""
     rules = as_rules(rules)
     agents = [load_agent(agent, rules)] + [load_agent(opponent, rules)] * (rules.players - 1)
     samples = []
     for span in spans(deals):
-        played = from_every_seat(dealt(rules, span, seed, stream), agents)
+        played = from_every_seat(dealt(rules, span, seed, stream, threads=threads), agents)
         samples.append(np.mean([seating.rewards for seating in played], axis=0))
     return estimate(np.concatenate(samples), *reward_limits(rules))

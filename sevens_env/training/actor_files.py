@@ -4,12 +4,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnx
 import torch
 
 from sevens_env.bots.coverage import Tables
 from sevens_env.bots.files import FileAgent, metadata_text
 from sevens_env.bots.loading import load_agent
+from sevens_env.bots.stored_actors import stored_arrays
 from sevens_env.bots.trial_games import same_scores, trial_games
 from sevens_env.rules import Rules
 from sevens_env.support import atomic_path
@@ -24,7 +24,7 @@ def write_actor(bot: Snapshot, tables: Tables, path: Path, recipe: Any, seed: in
     if not actor.summaries:
         export(actor, rules, path, recipe=recipe, seed=seed)
         return
-    example = actor.reader.inputs(trial_games(rules)[0][0], rules)
+    example = actor.reader.at(rules)(trial_games(rules)[0][0])
     model = converted(Snapshot(actor, rules).actor.cpu(), example, example[:, :0], dynamo=False)
     data = finished(model, metadata_text(rules, recipe, seed, tables=tables))
     if not _play_alike(bot, FileAgent(data, rules, "The exported network")):
@@ -42,19 +42,12 @@ def read_weights(name: str, rules: Rules) -> Weights:
     )
     if not isinstance(bot, FileAgent):
         raise refusal
-    tensors = {}
-    for stored in onnx.load_from_string(bot.data).graph.initializer:
-        values = torch.tensor(onnx.numpy_helper.to_array(stored))
-        # The exporter transposes the one layer that has no bias, and drops its name.
-        if stored.name.startswith("onnx::MatMul"):
-            tensors["moves.weight"] = values.t()
-        else:
-            tensors[stored.name.removeprefix("network.")] = values
-    weights = Weights(tensors, "summary_version" in bot.metadata)
     try:
+        tensors = {name: torch.tensor(held) for name, held in stored_arrays(bot.data)[0].items()}
+        weights = Weights(tensors, "summary_version" in bot.metadata)
         with torch.random.fork_rng(devices=[]):
             actor = Actor.of(weights, rules)
-    except (KeyError, TypeError, RuntimeError):
+    except (LookupError, TypeError, ValueError, RuntimeError):
         raise refusal from None
     if not _play_alike(Snapshot(actor, rules), bot):
         raise refusal
@@ -63,4 +56,4 @@ def read_weights(name: str, rules: Rules) -> Weights:
 
 def _play_alike(snapshot: Snapshot, bot: FileAgent) -> bool:
     observations, masks = map(np.concatenate, trial_games(bot.rules))
-    return same_scores(bot.scores(observations)[masks], snapshot.scores(observations)[masks])
+    return same_scores(bot.graph_scores(observations)[masks], snapshot.scores(observations)[masks])

@@ -4,6 +4,7 @@ import numpy as np
 
 from sevens_env.backend import Array, Kernel
 from sevens_env.bots.arm_codes import DISCARDED, MINE, ON_TABLE, PIPS, arm_code, pips_count
+from sevens_env.bots.readers import run_for_agent
 from sevens_env.cards import NUM_CARDS, SEVENS
 from sevens_env.engine.batch import Engine
 from sevens_env.engine.description import describe
@@ -15,16 +16,16 @@ FACTS = 6
 
 
 def hidden(games: Engine, states: Array, seats: int) -> tuple[Array, Array]:
-    """[8, N, seats] arm codes and [N, FACTS * seats] facts, for the movers' privileged states.
+    """[N, 8, seats] arm codes and [N, FACTS * seats] facts, for the movers' privileged states.
 
     Seats count from the mover. Those beyond the table's have code 0 and no facts.
     """
     rules, code = games.rules, arm_code(games.rules)
-    codes = np.zeros((len(code.arms), len(states), seats), np.int32)
+    codes = np.zeros((len(states), len(code.arms), seats), np.int32)
     facts = np.zeros((len(states), FACTS, seats), np.float32)
     costs = PIPS / 7 if pips_count(rules) else np.ones(NUM_CARDS)
     table = describe(rules).words, layout(rules, True).words, *code, costs
-    _read.fused(0, len(states), *table, states, codes, facts)
+    run_for_agent(_read, len(states), *table, states, codes, facts)
     return codes, facts.reshape(len(states), -1)
 
 
@@ -57,7 +58,7 @@ def _read(
                 for seat in range(rules.players):
                     cell = NUM_CARDS * seat + card
                     if state[at.all_hands + cell]:
-                        codes[arm, i, seat] += MINE * weight
+                        codes[i, arm, seat] += MINE * weight
                         facts[i, 3 if dead else 1, seat] += cost / (2 if dead else 5)
                         facts[i, 2, seat] += 0 if dead else cost * waits / 12
                     elif rules.discards and state[at.all_discards + cell]:
@@ -65,7 +66,7 @@ def _read(
                         facts[i, 3, seat] += cost / 2
                 weight, waits = weight * base, waits + 1
             for seat in range(rules.players):
-                codes[arm, i, seat] += shared
+                codes[i, arm, seat] += shared
         for seat in range(rules.players):
             place = state[at.place + seat]
             if at.true_joker != ABSENT:

@@ -4,7 +4,6 @@ import copy
 import itertools
 
 import numpy as np
-import torch
 
 from sevens_env.backend import Array
 from sevens_env.bots.agent import Agent, wanted_layout
@@ -14,6 +13,8 @@ from sevens_env.bots.loading import load_agent
 from sevens_env.bots.network import NetworkAgent
 from sevens_env.bots.rule_bots import RuleBot
 from sevens_env.engine.batch import Engine
+from sevens_env.engine.limits import thread_limit
+from sevens_env.play import turns
 from sevens_env.play.lineups import Lineup
 from sevens_env.play.seating import Seating
 from sevens_env.rules import Rules, as_rules
@@ -31,7 +32,7 @@ class Snapshot(NetworkAgent):
     def __init__(self, actor: Actor, rules: Rules, sample: bool = False) -> None:
         super().__init__(rules, "snapshot", sample)
         self.actor = copy.deepcopy(actor).requires_grad_(False)
-        self._encoded = self.actor.encoded()
+        self._compiled = self.actor.compiled()
 
     def at(self, rules: Rules) -> "Snapshot":
         """The same weights, at another of the actor's tables."""
@@ -41,10 +42,7 @@ class Snapshot(NetworkAgent):
 
     def scores(self, observations: Array) -> Array:
         """[N, A] the actor's logits."""
-        actor = self.actor
-        inputs = torch.from_numpy(actor.reader.inputs(observations, self.rules))
-        scores = actor.scores(actor.reader(inputs.to(self._encoded.device)), self._encoded)
-        return np.asarray((scores @ actor.to_actions).cpu().numpy())
+        return self._compiled.scores(self.actor.reader.at(self.rules)(observations))
 
 
 class Room:
@@ -61,8 +59,12 @@ class Room:
     ) -> None:
         self.games, self._rivals, self._weights = games, rivals, weights
         self._past_self: Snapshot | None = None
-        self._seating = Seating(games, self._lineups())
-        self._seating.take_seats()
+        self._seating = seating = Seating(games, self._lineups())
+        self.seen = seating.seen = np.empty((len(games), games.observation_size), np.int8)
+        """[N, F] what each mover sees. Like `masks`, it is written anew by each `play`."""
+        seating.masks = np.empty((len(games), games.num_actions), np.int8)
+        self.masks = seating.masks.view(np.bool_)
+        seating.take_seats()
 
     def _lineups(self) -> list[Lineup]:
         # A lineup's name is its kind, which it keeps when it is retired and renumbered.
@@ -90,7 +92,7 @@ class Room:
         done = self._seating.done
         rewards = self.games.rewards[done]
         if len(rewards):
-            self._seating.reset(done)
+            self._seating.play(np.where(done, turns.DEAL, turns.SKIP))
         return done, rewards
 
 
@@ -145,7 +147,7 @@ class League:
     def _open(self, rules: Rules, kind: int) -> Room:
         rivals: dict[int, Agent | None] = dict(enumerate([None, None, *self._opponents]))
         if kind == _EVERY_KIND:
-            games = Engine(rules, self._recipe.games, self._seed, threads=1)
+            games = Engine(rules, self._recipe.games, self._seed, threads=thread_limit.get())
             return Room(games, rivals, self._weights)
         rival = rivals[kind]
         if rival is not None and rules != self._home:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from pathlib import Path
 
-from sevens_env.engine.limits import checked_count
+from sevens_env.engine.limits import checked_count, checked_threads
 from sevens_env.rules import Rules
 from sevens_env.support import printable
 from sevens_env.tournament.api import arena
@@ -45,9 +45,14 @@ def train_seeds(
     resume: bool = False,
     overwrite: bool = False,
     ray: str | None = None,
+    threads: int | None = None,
 ) -> list[Path]:
-    """Train each seed into ``out/seed-K``, and return their bot files."""
+    """Train each seed into ``out/seed-K``, and return their bot files.
+
+    On a cluster each seed is given one core, so there `threads` is 1 unless it is named.
+    """
     checked_count("the last seed", seeds[-1], 0, MAX_SEED)
+    threads = checked_threads(1 if ray is not None and threads is None else threads)
     if ray is None:
         checked_device(device)
     first = first_run(out, seeds[0]) if resume else None
@@ -59,7 +64,7 @@ def train_seeds(
     begun = resume and all((latest(out) / f"seed-{seed}" / CHECKPOINT).exists() for seed in seeds)
     start = None if begun else first_weights(rules, recipe)
     train = functools.partial(
-        run.train, rules, recipe, device=device, opponents=opponents, start=start
+        run.train, rules, recipe, device=device, threads=threads, opponents=opponents, start=start
     )
 
     with nullcontext() if ray is None else connected(ray), workplace(out, resume, overwrite) as top:

@@ -11,10 +11,11 @@ from torch.nn import functional
 
 from sevens_env.backend import Array, compiled
 from sevens_env.bots.arm_codes import NUM_ARMS, arm_code
+from sevens_env.bots.compiled_actor import ARM_SHARE, CompiledActor
 from sevens_env.cards import SPECIAL, cards_in
 from sevens_env.engine.description import describe
 from sevens_env.rules import Rules, as_rules
-from sevens_env.training.features import FeatureReader, Seen, SummaryReader, constant
+from sevens_env.training.features import Features, Seen, constant
 from sevens_env.training.patterns import patterns
 
 _PATTERN_WIDTH = 64
@@ -33,7 +34,7 @@ class Actor(nn.Module):
     The arms are encoded and summed, so their order cannot matter. From that sum and the counts,
     a trunk scores the pass and says what to look for in an arm; each arm's moves are scored by it.
     It trains on a few slots, such as "the next card of arm 3", and `forward` spreads them over
-    the public actions.
+    the public actions. `CompiledActor` has the same layers, and must follow any change.
     """
 
     def __init__(self, rules: Rules, arm_width: int, width: int, summaries: bool = False) -> None:
@@ -41,7 +42,7 @@ class Actor(nn.Module):
         if summaries and rules.penalty:
             rules = as_rules(rules, penalty="pips")  # whose patterns serve the other tables too
         self.summaries = summaries
-        self.reader = SummaryReader(rules) if summaries else FeatureReader(rules)
+        self.reader = Features(rules, summaries)
         sums, self.slot_of_action = _slots(rules)
         moves = sums.shape[0] // NUM_ARMS
         self.to_slots, self.to_actions = constant(sums), constant(sums[:, self.slot_of_action])
@@ -69,8 +70,15 @@ class Actor(nn.Module):
         encoded: Tensor = self.patterns(self.features)
         return encoded
 
+    @torch.no_grad()
+    def compiled(self) -> CompiledActor:
+        """A frozen copy that plays, on the CPU."""
+        weights = {name: held.cpu().numpy() for name, held in self.state_dict().items()}
+        constants = self.encoded(), self.reader.of_code, self.to_actions
+        return CompiledActor(weights, *(held.cpu().numpy() for held in constants))
+
     def forward(self, inputs: Tensor) -> Tensor:
-        """[N, A] logits for the reader's inputs."""
+        """[N, A] logits for what a bot file is given."""
         return self.scores(self.reader(inputs), self.encoded()) @ self.to_actions
 
     def scores(self, seen: Seen, encoded: Tensor) -> Tensor:
@@ -78,7 +86,7 @@ class Actor(nn.Module):
         width = self.marks.out_features
         arms = _look_up(encoded, seen.arms)
         arms = torch.addmm(arms, seen.marks, self.marks.weight.T).relu_().view(NUM_ARMS, -1, width)
-        context = _through(self.trunk, arms.sum(0) / 4, seen.numbers).relu_()
+        context = _through(self.trunk, arms.sum(0) * ARM_SHARE, seen.numbers).relu_()
         moves = self.moves((arms * self.wanted(context)).view(-1, width))
         moves = moves.view(NUM_ARMS, -1, self.moves.out_features).transpose(0, 1).flatten(1)
         return torch.cat([self.passing(context), moves], 1)
@@ -103,11 +111,11 @@ class Critic(nn.Module):
         encoded = functional.linear(hidden, last.weight * scale, last.bias * scale)
         return encoded.view(len(hidden) * len(self.seats), -1)
 
-    def forward(self, arms: Tensor, encoded: Tensor, *numbers: Tensor) -> Tensor:
-        """[N, seats], for [8, N, seats] patterns and [N, …] numbers."""
+    def forward(self, arms: Tensor, encoded: Tensor, numbers: Tensor) -> Tensor:
+        """[N, seats], for [8, N, seats] patterns and [N, E] numbers."""
         rows = (arms * len(self.seats) + self.seats).flatten(0, 1)
         summed = _look_up(encoded, rows).relu_().view(*arms.shape[:2], -1).sum(0)
-        return _through(self.trunk, summed / 4, torch.cat(numbers, 1))
+        return _through(self.trunk, summed * ARM_SHARE, numbers)
 
 
 def _through(trunk: nn.Sequential, arms: Tensor, numbers: Tensor) -> Tensor:

@@ -9,14 +9,17 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from sevens_env.bots.agent import agent_name
+from sevens_env.bots.compiled_actor import WIDEST_ARM, WIDEST_LAYER
 from sevens_env.bots.coverage import Tables
 from sevens_env.cards import is_whole_number
+from sevens_env.engine.limits import checked_count
 
 _NUMBERS: dict[str, tuple[str, Callable[[float], bool]]] = {
     "seconds": ("a finite number above 0", lambda x: 0 < x < math.inf),
     "learning_rate": ("a number from 0 to 1", lambda x: 0 <= x <= 1),
     "entropy": ("a finite number of at least 0", lambda x: 0 <= x < math.inf),
     "gae_lambda": ("a number from 0 to 1", lambda x: 0 <= x <= 1),
+    "momentum": ("a number from 0 to below 1", lambda x: 0 <= x < 1),
     "home": ("a number from 0 to 1", lambda x: 0 <= x <= 1),
     "clip_range": ("a number above 0", lambda x: x > 0),
     "checkpoint_seconds": ("a number of at least 0", lambda x: x >= 0),
@@ -78,7 +81,9 @@ class Recipe:
     batch_size: int = 1024
     """The decisions in one gradient step: at least 2, for advantages are scaled within it."""
     epochs: int = 1
-    learning_rate: tuple[float, float] = (3e-3, 0.0)
+    learning_rate: tuple[float, float] = (6e-3, 0.0)
+    momentum: float = 0.7
+    """Adam's first beta. Below the usual 0.9, since each update changes what there is to learn."""
     entropy: tuple[float, float] = (0.05, 0.0)
     gae_lambda: float = 0.8
     clip_range: float = 0.2
@@ -116,6 +121,8 @@ class Recipe:
 
     def _check_networks(self) -> None:
         tables, widths = self.tables, self.critic_widths
+        checked_count("arm_width", self.arm_width, 1, WIDEST_ARM)
+        checked_count("width", self.width, 1, WIDEST_LAYER)
         if not isinstance(tables, Mapping) or not all(map(_is_list, tables.values())):
             raise ValueError(
                 "tables must give each option a list of values, as in {'players': [3, 4]}, not"

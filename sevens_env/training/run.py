@@ -10,11 +10,12 @@ from typing import Any, NamedTuple
 
 from numba.core import event
 
+from sevens_env.backend import MAX_THREADS
 from sevens_env.bots.agent import Agent
 from sevens_env.bots.coverage import checked_tables
 from sevens_env.bots.files import FileAgent
 from sevens_env.bots.loading import load_agent
-from sevens_env.engine.limits import checked_count
+from sevens_env.engine.limits import checked_count, checked_threads, thread_limit
 from sevens_env.rules import Rules, as_rules
 from sevens_env.support import require_extra, unused_folder, user_path
 from sevens_env.tournament.duplicate import MAX_SEED
@@ -32,6 +33,8 @@ from sevens_env.training.networks import Weights  # noqa: E402
 from sevens_env.training.trainer import Check, Trainer, checked_device  # noqa: E402
 
 _LOG_SECONDS = 1.0
+# What a run that was begun with release 0.1.0 has, where its recipe said nothing.
+_FIRST_DEFAULTS: dict[str, Any] = {"learning_rate": (3e-3, 0.0), "momentum": 0.9}
 
 
 class Run(NamedTuple):
@@ -53,6 +56,7 @@ def train(
     *,
     seed: int = 0,
     device: str = "cpu",
+    threads: int | None = None,
     resume: bool = False,
     overwrite: bool = False,
     progress: bool = True,
@@ -66,8 +70,9 @@ def train(
         game: `Rules`, or a game's name for its defaults.
         recipe: The budget, the league and the other settings.
         out: The run's folder. ``None`` makes a new one under ``runs/``.
-        seed: With a budget in steps, the same seed gives the same bot on the same machine.
+        seed: With a budget in steps, a seed and `threads` give the same bot on one machine.
         device: Where torch runs the networks.
+        threads: The most threads to use. ``None`` is one for each core.
         resume: Carry on from the folder's checkpoint. Only the budget may differ from that run's,
             and it includes what was spent before.
         overwrite: Replace an earlier run in the folder, once this one has finished.
@@ -78,17 +83,19 @@ def train(
             Its time does not count against the budget.
     """
     rules, seed = as_rules(game), checked_count("seed", seed, 0, MAX_SEED)
+    threads = checked_threads(threads)
     recipe = dataclasses.replace(recipe, tables=checked_tables(rules, recipe.tables))
     out = run_folder(out, rules.game, resume, overwrite)
     checked_device(device)
     if resume:  # before the claim, which would make a mistyped folder
+        recipe = _as_begun(recipe, saved_run(files.latest(out))[1])
         resumed_state(files.latest(out), rules, recipe, seed)
     opponents = opponents or load_opponents(rules, recipe, files.latest(out) if resume else None)
     settings = {"rules": {"game": rules.game, **rules.options}, "seed": seed, **recipe.to_dict()}
     named = zip(recipe.opponent_names, opponents, strict=True)
     bot_files = {name: agent.data for name, agent in named if isinstance(agent, FileAgent)}
 
-    with files.workplace(out, resume, overwrite) as folder, _one_thread():
+    with files.workplace(out, resume, overwrite) as folder, _using(threads):
         state = resumed_state(folder, rules, recipe, seed) if resume else None
         trainer = Trainer(rules, recipe, opponents, seed, device, state, start)
 
@@ -151,12 +158,23 @@ def saved_run(folder: Path) -> tuple[Rules, Recipe, int]:
 
 def _settings(state: dict[str, Any], folder: Path) -> tuple[Rules, Recipe, int]:
     # An option or a setting that is newer than the checkpoint takes its default.
-    settings = dict(state["settings"])
+    settings = _FIRST_DEFAULTS | state["settings"]
     try:
         rules, seed = Rules(**settings.pop("rules")), settings.pop("seed")
         return rules, Recipe(**settings), seed
     except (TypeError, ValueError) as error:
         raise ValueError(f"This release cannot resume the run in {folder}: {error}") from None
+
+
+def _as_begun(recipe: Recipe, saved: Recipe) -> Recipe:
+    """The recipe, with any default as it was when the saved run began."""
+    defaults = Recipe(steps=1)
+    earlier = {
+        name: first
+        for name, first in _FIRST_DEFAULTS.items()
+        if (getattr(saved, name), getattr(recipe, name)) == (first, getattr(defaults, name))
+    }
+    return dataclasses.replace(recipe, **earlier)
 
 
 def resumed_state(folder: Path, rules: Rules, recipe: Recipe, seed: int) -> dict[str, Any]:
@@ -235,11 +253,12 @@ def _clock_without_compiling() -> Iterator[Callable[[], float]]:
 
 
 @contextmanager
-def _one_thread() -> Iterator[None]:
-    """Networks this small gain little from threads, and their number would change the result."""
-    before = torch.get_num_threads()
+def _using(threads: int) -> Iterator[None]:
+    """The run shares out its threads itself, and leaves torch's own number as it found it."""
+    before, limit = torch.get_num_threads(), thread_limit.set(min(threads, MAX_THREADS))
     torch.set_num_threads(1)
     try:
         yield
     finally:
         torch.set_num_threads(before)
+        thread_limit.reset(limit)

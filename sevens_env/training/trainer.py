@@ -11,6 +11,7 @@ from sevens_env.bots.agent import Agent
 from sevens_env.bots.loading import AgentSpec, load_agent
 from sevens_env.bots.network import NetworkAgent
 from sevens_env.bots.rule_bots import RuleBot
+from sevens_env.engine.limits import thread_limit
 from sevens_env.rules import Rules
 from sevens_env.tournament.duplicate import Stream, mean_reward
 from sevens_env.tournament.intervals import Estimate
@@ -108,7 +109,7 @@ class Trainer:
 
     def check(self) -> Check:
         """Measure the policy and, at a mark, keep the snapshot for the league."""
-        snapshot = Snapshot(self.ppo.policy.actor, self.rules)
+        snapshot = Snapshot(self.ppo.networks.actor, self.rules)
         check = Check(self.steps, self.seconds, self._scores(snapshot, self.recipe.check_deals))
         at_a_mark = self._past_a_mark
         self.checks.append(check)
@@ -132,8 +133,9 @@ class Trainer:
         return self._snapshots[chosen], self.checks[chosen]
 
     def _scores(self, snapshot: Snapshot, deals: int) -> dict[str, Estimate]:
+        where = self.rules, deals, self.seed, Stream.SELECTION
         return {
-            name: mean_reward(snapshot, agent, self.rules, deals, self.seed, Stream.SELECTION)
+            name: mean_reward(snapshot, agent, *where, thread_limit.get())
             for name, agent, _ in self._yardsticks
         }
 
@@ -146,9 +148,9 @@ class Trainer:
         return {
             "steps": self.steps,
             "seconds": self.seconds,
-            "summaries": self.ppo.policy.actor.summaries,
-            "policy": self.ppo.policy.state_dict(),
-            "optimizer": self.ppo.policy.optimizer.state_dict(),
+            "summaries": self.ppo.networks.actor.summaries,
+            "policy": self.ppo.networks.state_dict(),
+            "optimizer": {"state": self.ppo.networks.moments()},
             "snapshots": {at: past.actor.state_dict() for at, past in self._snapshots.items()},
             "checks": [
                 (steps, seconds, {name: [*map(float, score)] for name, score in scores.items()})
@@ -157,14 +159,14 @@ class Trainer:
         }
 
     def _restore(self, state: dict[str, Any]) -> None:
-        policy = self.ppo.policy
+        policy = self.ppo.networks
         if state["version"] == 1:
             _widen_critic(state, policy)
         for at, weights in state["snapshots"].items():
             policy.actor.load_state_dict(weights)
             self._snapshots[at] = Snapshot(policy.actor, self.rules)
         policy.load_state_dict(state["policy"])
-        policy.optimizer.load_state_dict(state["optimizer"])
+        policy.load_moments(state["optimizer"]["state"])
         self.ppo.num_timesteps, self.seconds = state["steps"], state["seconds"]
         for steps, seconds, scores in state["checks"]:
             estimates = {name: Estimate(*score) for name, score in scores.items()}

@@ -58,6 +58,7 @@ def test_a_shipped_bot_was_made_by_the_recipe_in_its_script(path):
     found = runpy.run_path(str(ROOT / "train" / f"{stem}.py"))
     made, recipe = se.load_agent(path, found["RULES"]).metadata, found["RECIPE"]
     settings = {name: value for name, value in made["recipe"].items() if name in vars(recipe)}
+    settings = {"momentum": 0.9} | settings  # which was not yet a setting
     assert (se.Recipe(**settings), made["seed"]) == (recipe, 0)
     assert not {"perfect", "search"} & set(recipe.opponents)
     if recipe.tables:

@@ -106,7 +106,7 @@ def test_the_learners_view_does_not_follow_hidden_cards_though_the_state_does(ga
     env, other = driver.core, copy.deepcopy(driver.core)
     assert shuffle_what_is_hidden(other.games, env.seat, rng)
     seen = [
-        [e.seating.observe(e.seat), e.action_masks(), e._info(), e.render()] for e in (env, other)
+        [e.seating.observe(e.seat), e.action_masks(), e._facts, e.render()] for e in (env, other)
     ]
     assert frozen(seen[0]) == frozen(seen[1])
     assert not np.array_equal(env.state(), other.state())

@@ -42,6 +42,16 @@ def test_a_checkpoint_with_a_setting_of_a_later_release_is_refused_by_name(tmp_p
         saved_run(tmp_path)
 
 
+def test_a_run_of_the_first_release_keeps_the_defaults_that_it_began_with(tmp_path):
+    rules, saved, seed = saved_run(tmp_path)
+    named = {k: v for k, v in vars(saved).items() if k not in ("learning_rate", "momentum")}
+    recipe = se.Recipe(**named | {"steps": 1000})
+    assert (recipe.learning_rate, recipe.momentum) == ((6e-3, 0), 0.7)
+    run = se.train(rules, recipe, tmp_path, seed=seed, resume=True, progress=False)
+    made_by = se.load_agent(run.bot, rules).metadata["recipe"]
+    assert (made_by["learning_rate"], made_by["momentum"]) == ([3e-3, 0], 0.9)
+
+
 def test_a_stored_checkpoint_of_format_2_resumes(tmp_path):
     shutil.copy(FIXTURES / "checkpoint-v2.pt", tmp_path / "checkpoint.pt")
     rules, recipe, _ = saved_run(tmp_path)

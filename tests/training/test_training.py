@@ -9,11 +9,13 @@ import shlex
 import signal
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
 import gymnasium as gym
 import pytest
+import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from typer.testing import CliRunner
 
@@ -21,6 +23,7 @@ import sevens_env as se
 from sevens_env.cli.main import app
 from sevens_env.tournament.duplicate import mean_reward
 from sevens_env.training import folder
+from sevens_env.training.ppo import LeaguePPO
 from sevens_env.training.recipe import Recipe
 from sevens_env.training.run import saved_run, train
 from sevens_env.training.trainer import Trainer
@@ -106,6 +109,43 @@ def test_an_earlier_run_is_replaced_only_on_request(earlier):
     assert (earlier / "notes.txt").read_text() == "mine"
 
 
+@pytest.mark.parametrize("threads", [2, 5])
+def test_a_seed_gives_the_same_bot_again_on_as_many_threads(threads, tmp_path):
+    recipe, before = dataclasses.replace(TINY, games=600), torch.get_num_threads()
+    runs = (train("sevens", recipe, tmp_path / at, threads=threads, progress=False) for at in "ab")
+    assert len({run.bot.read_bytes() for run in runs}) == 1
+    assert torch.get_num_threads() == before
+
+
+@pytest.mark.parametrize(("threads", "apart"), [(1, False), (2, True)])
+def test_the_critic_learns_on_a_thread_of_its_own_if_there_is_one(threads, apart, monkeypatch):
+    used = set()
+    monkeypatch.setattr(LeaguePPO, "_fit_critic", lambda *_: used.add(threading.current_thread()))
+    sevens(f"train bieqi --steps 1 --deals 2 --threads {threads}")
+    assert len(used) == 1
+    assert (threading.current_thread() not in used) == apart
+
+
+def test_an_interrupted_update_waits_for_the_critic(monkeypatch):
+    interrupted, finished = threading.Event(), []
+
+    def interrupt(_):
+        interrupted.set()
+        raise KeyboardInterrupt
+
+    def linger(*_):
+        interrupted.wait()
+        time.sleep(0.3)
+        finished.append(True)
+
+    monkeypatch.setattr(LeaguePPO, "train", interrupt)
+    monkeypatch.setattr(LeaguePPO, "_fit_critic", linger)
+    monkeypatch.setattr(folder, "write_checkpoint", lambda *_: finished.append(False))
+    with pytest.raises(KeyboardInterrupt):
+        train("bieqi", TINY, threads=2, progress=False)
+    assert finished == [False, True, False]
+
+
 def test_two_runs_cannot_share_a_folder(earlier):
     with folder.claimed(earlier), pytest.raises(FileExistsError, match="right now"):
         train("bieqi", TINY, earlier, overwrite=True)
@@ -120,7 +160,9 @@ def test_a_restored_trainer_holds_the_same_weights_and_history(finished):
         (again["policy"], state["policy"]),
         *((again["snapshots"][at], past) for at, past in state["snapshots"].items()),
     ]
-    pairs.append((again["optimizer"]["state"][0], state["optimizer"]["state"][0]))
+    moments = state["optimizer"]["state"]
+    assert len(moments) == len(state["policy"])
+    pairs += [(again["optimizer"]["state"][at], kept) for at, kept in moments.items()]
     assert all(new[name].equal(old[name]) for new, old in pairs for name in old)
 
 
@@ -129,7 +171,7 @@ def test_an_earlier_snapshot_is_kept_when_the_last_is_clearly_worse():
     opponents = [se.load_agent(name, rules) for name in recipe.opponents]
     trainer = Trainer(rules, recipe, opponents, 0, "cpu")
     for eagerness_to_pass in (-50, 50):
-        trainer.ppo.policy.actor.passing.bias.data.fill_(eagerness_to_pass)
+        trainer.ppo.networks.actor.passing.bias.data.fill_(eagerness_to_pass)
         trainer.ppo.num_timesteps += recipe.steps // 2
         trainer.check()
     assert trainer.best()[1] is trainer.checks[0]
@@ -266,7 +308,7 @@ def test_a_run_that_is_no_longer_finite_stops_at_once_with_its_last_good_checkpo
         update(trainer)
         reached.append(trainer.steps)
         if len(reached) == 3:
-            next(trainer.ppo.policy.parameters()).data.fill_(math.nan)
+            next(trainer.ppo.networks.parameters()).data.fill_(math.nan)
             if interrupt:
                 raise KeyboardInterrupt
 

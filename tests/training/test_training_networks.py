@@ -7,12 +7,13 @@ import torch
 import sevens_env as se
 from sevens_env.bots.arm_codes import arm_code
 from sevens_env.engine.rules.board import ARMS
-from sevens_env.training.features import FeatureReader
+from sevens_env.training.features import Features
 from sevens_env.training.hidden import FACTS, hidden
-from sevens_env.training.league import League, Snapshot
+from sevens_env.training.league import League, Room, Snapshot
 from sevens_env.training.networks import Actor, _look_up
-from sevens_env.training.ppo import Policy, Turn, lambda_returns
+from sevens_env.training.policy import Policy
 from sevens_env.training.recipe import Recipe
+from sevens_env.training.rollouts import Turn, inputs_of, lambda_returns, roll_out, values_of
 
 TABLES = [se.Rules(game) for game in se.GAMES] + [
     se.Rules("sevens", players=8, passes=0),
@@ -52,7 +53,7 @@ def untrained(rules):
 @every_table
 def test_two_arms_share_a_pattern_only_if_what_is_left_of_them_reads_alike(rules):
     games, known = games_under_way(rules), arm_code(rules)
-    found = FeatureReader(rules)(floats(games.observe())).arms.view(8, -1).numpy()
+    found = Features(rules, False)(floats(games.observe())).arms.view(8, -1).numpy()
     readings = {}
     for index, observation in enumerate(games.observe()):
         view = se.decode(observation, rules)
@@ -68,7 +69,7 @@ def test_two_arms_share_a_pattern_only_if_what_is_left_of_them_reads_alike(rules
 @every_table
 def test_marks_say_who_declined_the_next_card_of_each_arm(rules):
     games, arms = games_under_way(rules), arm_code(rules).arms
-    marks = FeatureReader(rules)(floats(games.observe())).marks.view(8, len(games), -1).numpy()
+    marks = Features(rules, False)(floats(games.observe())).marks.view(8, len(games), -1).numpy()
     parts = games.layout.split(games.observe())
     declined = (parts["declined"] * parts["playable"][:, None])[..., arms].any(-1)
     unfinished = parts["playable"][:, arms].any(-1)
@@ -78,12 +79,12 @@ def test_marks_say_who_declined_the_next_card_of_each_arm(rules):
 
 @every_table
 def test_the_critic_reads_each_seat_as_that_seat_reads_itself(rules):
-    games, reader = games_under_way(rules), FeatureReader(rules)
+    games, reader = games_under_way(rules), Features(rules, False)
     if rules.game == "paiqi":  # but for the others' discards, which it sees too
         games = games.take(games.layout.split(games.observe())["discarded"].sum(1) == 0)
-    everyone = reader.of_code[hidden(games, games.state(0), rules.players)[0]].flatten(0, 1)
+    everyone = reader.of_code[hidden(games, games.state(0), rules.players)[0]].transpose(0, 1)
     for seat in range(rules.players):
-        assert torch.equal(everyone[:, seat], reader(floats(games.observe(seat))).arms)
+        assert torch.equal(everyone[..., seat].flatten(), reader(floats(games.observe(seat))).arms)
 
 
 def test_the_critic_knows_the_pips_that_each_seat_has_lost():
@@ -108,7 +109,7 @@ def test_each_legal_action_has_a_slot_of_its_own_with_the_exported_score(rules):
 
 
 def test_with_two_open_ends_an_arm_is_marked_once_the_other_is_complete():
-    games, reader = games_under_way(WRAP), FeatureReader(WRAP)
+    games, reader = games_under_way(WRAP), Features(WRAP, False)
     marks = reader(floats(games.observe())).marks.view(8, len(games), -1).numpy()
     complete = games.table[:, ARMS].all(-1).T[np.arange(8) ^ 1]
     assert complete.any()
@@ -138,11 +139,43 @@ def test_the_policy_in_training_does_not_depend_on_hidden_cards(tables):
     rules = se.Rules("sevens")
     games = games_under_way(rules)
     games = games.take(np.flatnonzero(games.seat == 0))
-    policy, kinds = Policy(rules, Recipe(steps=1, tables=tables)), np.zeros(len(games), np.int64)
-    both = [policy.read([g], kinds) for g in (games, games.resample(0, np.random.default_rng(0)))]
-    penalties, encoded = policy.penalties(games.masks()), policy.actor.encoded()
-    assert torch.equal(*(policy.log_chances(seen, penalties, encoded) for seen in both))
-    assert not torch.allclose(*(policy.values(seen, policy.critic.encoded()) for seen in both))
+    policy, everyone = Policy(rules, Recipe(steps=1, tables=tables)), np.ones(len(games), bool)
+    twins = games, games.resample(0, np.random.default_rng(0))
+    one, other = (inputs_of(policy, [Room(g, {0: None}, [1])], [everyone]) for g in twins)
+    assert np.array_equal(one.floats, other.floats)
+    assert not np.allclose(values_of(policy, one), values_of(policy, other))
+
+
+@pytest.mark.parametrize("summaries", [False, True])
+@pytest.mark.parametrize("rules", [*TABLES, WRAP], ids=str)
+def test_the_compiled_actor_scores_as_torch_does(rules, summaries):
+    with torch.random.fork_rng():
+        torch.manual_seed(0)
+        actor = Actor(rules, 19, 35, summaries).requires_grad_(False)
+        for weight in actor.parameters():
+            weight.normal_(std=0.3)
+    seen = games_under_way(rules, 47).observe()
+    expected = actor(floats(actor.reader.at(rules)(seen) if summaries else seen)).numpy()
+    assert expected.std() > 0.1
+    assert Snapshot(actor, rules).scores(seen) == pytest.approx(expected, abs=2e-3, rel=1e-4)
+
+
+@pytest.mark.parametrize("game", ["joker", "paiqi"])
+def test_a_rollout_draws_by_the_chances_that_the_update_finds(game):
+    rules, recipe, rng = se.Rules(game), Recipe(steps=1, games=256), np.random.default_rng(0)
+    with torch.random.fork_rng():
+        torch.manual_seed(0)
+        policy = Policy(rules, recipe).requires_grad_(False)
+        policy.actor.moves.weight.normal_(std=0.3)
+    opponents = [se.load_agent(name, rules) for name in recipe.opponents]
+    rooms = League(rules, recipe, opponents, np.random.SeedSequence(0)).visit(rng)
+    inputs, (legal, slots, logs), *_ = roll_out(policy, rooms, recipe, rng)
+    found = policy.log_chances(*map(torch.tensor, (inputs.floats, legal))).numpy().T
+    assert legal.sum(1).min() == 2
+    assert found[np.arange(len(slots)), slots] == pytest.approx(logs, abs=1e-4)
+    best = np.exp(found.max(1)).mean()
+    assert best > (1 / legal.sum(1)).mean() + 0.05
+    assert (slots == found.argmax(1)).mean() == pytest.approx(best, abs=0.03)
 
 
 def test_the_fast_look_up_has_the_gradient_of_plain_indexing():
@@ -156,19 +189,16 @@ def test_the_fast_look_up_has_the_gradient_of_plain_indexing():
 
 
 def test_returns_follow_each_seat_and_stop_at_the_end_of_a_game():
-    def turn(seats, values, rewards=None):
-        choosing, over = np.arange(len(seats)), rewards is not None
-        shaped = (np.reshape(rows, (-1, 2)) for rows in (seats, values, rewards or []))
-        seats, values, rewards = shaped
-        return Turn(choosing, seats.astype(int), values, np.array([over]), rewards)
+    def turn(seats, rewards=None):
+        rows = (np.reshape(given, (-1, 2)) for given in (seats, rewards or []))
+        return Turn(
+            np.arange(len(seats)), next(rows).astype(int), [rewards is not None], next(rows)
+        )
 
-    turns = [
-        turn([[0, 1]], [[0.0, 0.0]]),
-        turn([[1, 0]], [[0.2, -0.2]]),
-        turn([], [], rewards=[[1.0, -1.0]]),  # a forced move ends the game, and seat 0 wins
-        turn([[1, 0]], [[0.9, -0.9]]),
-    ]
-    returns = lambda_returns(turns, np.array([[0.5, -0.5]]), gae_lambda=0.5)
+    # A forced move ends the game, and seat 0 wins.
+    turns = [turn([[0, 1]]), turn([[1, 0]]), turn([], rewards=[[1.0, -1.0]]), turn([[1, 0]])]
+    values = np.array([[0.0, 0.0], [0.2, -0.2], [0.9, -0.9]])
+    returns = lambda_returns(turns, values, np.array([[0.5, -0.5]]), gae_lambda=0.5)
     assert returns == pytest.approx(np.array([[0.4, -0.4], [-1, 1], [-0.5, 0.5]]))
 
 

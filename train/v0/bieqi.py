@@ -15,6 +15,8 @@ RECIPE = Recipe(
     # With no hidden cards a small network is enough, and it makes a faster opponent.
     arm_width=16,
     width=48,
+    learning_rate=(3e-3, 0.0),
+    momentum=0.9,
 )
 
 if __name__ == "__main__":

@@ -19,6 +19,8 @@ RECIPE = Recipe(
     gae_lambda=0.85,
     entropy=(0.03, 0.0),
     check_deals=1000,
+    learning_rate=(3e-3, 0.0),
+    momentum=0.9,
 )
 
 if __name__ == "__main__":

@@ -77,12 +77,10 @@ def score_cells(sheet: Sheet) -> Array:
     size, seats = sheet.totals.shape
     from_each_seat, cells = (np.arange(seats)[:, None] + np.arange(seats)) % seats, []
     for part in schema.MATCH_SCORES:
-        digits = [part.value(sheet)]
-        for _ in range(1, part.width):
-            digits[:1] = divmod(digits[0], 100)
-        shown = np.minimum(np.stack(digits, -1), schema.LARGEST_CELL).astype(np.int8)
-        by_observer = (
-            shown[:, from_each_seat] if part.each_seat else shown[:, None].repeat(seats, 1)
-        )
-        cells.append(by_observer.reshape(size, seats, -1))
+        value, digits = part.value(sheet), np.empty((size, seats, seats, part.width), np.int8)
+        value = value[:, from_each_seat] if part.each_seat else value[:, None, None]
+        for place in range(part.width - 1, 0, -1):
+            value, digits[..., place] = divmod(value, 100)
+        digits[..., 0] = np.minimum(value, schema.LARGEST_CELL)
+        cells.append(digits.reshape(size, seats, -1) if part.each_seat else digits[:, :, 0])
     return np.concatenate(cells, axis=2)

@@ -1,0 +1,92 @@
+"""Bot files of `sevens train` play in a compiled loop, which must do just what their graphs do."""
+
+import numpy as np
+import onnx
+import pytest
+import torch
+
+import sevens_env as se
+from sevens_env.bots.compiled_actor import CompiledActor
+from sevens_env.bots.runtime import OnnxNetwork
+from sevens_env.bots.shipped import FIRST_BOTS
+from sevens_env.bots.stored_actors import stored_actor, stored_arrays
+from sevens_env.engine.limits import thread_limit
+from sevens_env.training.networks import Actor
+
+SHIPPED = [("trained-v0", rules) for rules in FIRST_BOTS]
+SHIPPED += [("trained", se.Rules(game, players=3)) for game in se.GAMES]
+
+
+def positions(rules, size=131):
+    games, bot, seen = se.Engine(rules, size, seed=0), se.load_agent("medium", rules), []
+    for _ in range(40):
+        seen.append(games.advance(bot.choose(games)).observations)
+    return np.stack(seen)[np.arange(size) % 40, np.arange(size)]
+
+
+@pytest.mark.parametrize(("name", "rules"), SHIPPED, ids=str)
+def test_a_shipped_bot_gives_its_graphs_scores_without_onnxruntime(name, rules, monkeypatch):
+    bot, seen = se.load_agent(name, rules), positions(rules)
+    expected = bot.graph_scores(seen)
+    bot.scores(seen[:1])
+    monkeypatch.setattr(OnnxNetwork, "scores", lambda *_: pytest.fail("It runs the graph."))
+    assert bot.scores(seen) == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.parametrize("game", ["paiqi", "joker"])
+def test_a_games_scores_depend_on_neither_its_batch_nor_the_threads(game):
+    bot, seen, found = se.load_agent("trained", game), positions(game), []
+    for threads in (1, 2):
+        limit = thread_limit.set(threads)
+        found.append(bot.scores(seen))
+        thread_limit.reset(limit)
+    found.append(np.concatenate([bot.scores(some) for some in np.split(seen, [1, 3, 6, 11])]))
+    assert all(np.array_equal(scores, found[0]) for scores in found)
+
+
+class Contrary(Actor):
+    def forward(self, inputs):
+        return -super().forward(inputs)
+
+
+def test_a_file_with_an_actors_arrays_and_another_graph_plays_its_graph(tmp_path):
+    rules = se.Rules("bieqi")
+    network, seen = Contrary(rules, 8, 12).requires_grad_(False), positions(rules)
+    for weight in network.parameters():
+        weight.normal_(std=0.3, generator=torch.Generator().manual_seed(weight.numel()))
+    bot = se.load_agent(se.export(network, rules, tmp_path / "bot.onnx"), rules)
+    assert stored_actor(bot.data)
+    assert bot.scores(seen) == pytest.approx(network(torch.tensor(seen).float()).numpy(), abs=1e-3)
+
+
+def test_cells_that_no_game_gives_are_refused():
+    bot = se.load_agent("trained", "bieqi")
+    with pytest.raises(ValueError, match="no observation"):
+        bot.scores(np.full_like(positions("bieqi"), 100))
+
+
+def test_the_arrays_are_those_that_onnx_itself_reads():
+    data = se.load_agent("trained", "sevens").data
+    weights = stored_arrays(data)[0]
+    *named, moves = onnx.load_from_string(data).graph.initializer
+    assert np.array_equal(weights["moves.weight"].T, onnx.numpy_helper.to_array(moves))
+    for stored in named:
+        assert np.array_equal(weights[stored.name], onnx.numpy_helper.to_array(stored))
+
+
+def test_arrays_that_do_not_fit_together_make_no_actor():
+    weights, constants = stored_arrays(se.load_agent("trained", "sevens").data)
+    rest = [
+        np.zeros((len(constants["features"]), 24)),
+        constants["of_code"],
+        constants["to_actions"],
+    ]
+    CompiledActor(weights, *rest)
+    for name in ("marks", "trunk.2", "wanted", "passing", "moves"):
+        axis = int(name != "marks")
+        cut = weights | {f"{name}.weight": np.delete(weights[f"{name}.weight"], 0, axis)}
+        with pytest.raises(ValueError):
+            CompiledActor(cut, *rest)
+    for at, wrong in (0, rest[0][:-1]), (0, rest[0][:, 1:]), (1, rest[1] - 1), (2, rest[2][1:]):
+        with pytest.raises(ValueError, match="not those of one actor"):
+            CompiledActor(weights, *rest[:at], wrong, *rest[at + 1 :])
