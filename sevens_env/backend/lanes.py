@@ -30,9 +30,9 @@ def in_lanes(values: Array) -> Array:
     return padded
 
 
-def scratch(rows: int, width: int) -> Array:
-    """A float32 matrix of zeros. Fused, it lies on the stack, so make it before any loop."""
-    return np.zeros((rows, width), np.float32)
+def scratch(rows: int, width: int, dtype: Any) -> Array:
+    """A matrix of zeros. Fused, it lies on the stack, so make it before any loop."""
+    return np.zeros((rows, width), dtype)
 
 
 def lanes(floats: Array, at: int) -> Array:
@@ -55,6 +55,11 @@ def at_least(values: Array, least: Array) -> Array:
     return np.asarray(np.maximum(values, least))
 
 
+def sum_of(values: Array) -> float:
+    """The lanes, added up."""
+    return float(values.sum())
+
+
 @rule
 def copy_floats(source: Array, out: Array, size: int) -> None:
     """``out[:size] = source[:size]``."""
@@ -72,7 +77,7 @@ class _Lanes(types.Type):  # type: ignore[misc]
         super().__init__("lanes")
 
 
-_LANES, _MATRIX = _Lanes(), types.Array(types.float32, 2, "C")
+_LANES = _Lanes()
 _FLOAT, _WORD = ir.FloatType(), ir.IntType(64)
 _VECTOR = ir.VectorType(_FLOAT, LANES)
 register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
@@ -89,12 +94,14 @@ _define(operator.add, "fadd")
 _define(operator.mul, "fmul")
 
 
-@fused(scratch, _MATRIX)
-def _emit_scratch(context: Any, builder: Any, signature: Any, shape: Any) -> Any:
-    floats, size = builder.mul(*shape), _WORD(4)
-    memory, matrix = builder.alloca(_FLOAT, floats), context.make_array(_MATRIX)(context, builder)
+@fused(scratch, lambda rows, width, dtype: types.Array(dtype.dtype, 2, "C"))
+def _emit_scratch(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    kind, shape = signature.return_type, arguments[:2]
+    item, items = context.get_data_type(kind.dtype), builder.mul(*shape)
+    memory, size = builder.alloca(item, items), _WORD(context.get_abi_sizeof(item))
     memory.align, strides = _CACHE_LINE, [builder.mul(shape[1], size), size]
-    cgutils.memset(builder, memory, builder.mul(floats, size), 0)
+    cgutils.memset(builder, memory, builder.mul(items, size), 0)
+    matrix = context.make_array(kind)(context, builder)
     context.populate_array(
         matrix, data=memory, shape=shape, strides=strides, itemsize=size, meminfo=None
     )
@@ -128,3 +135,13 @@ def _emit_spread(context: Any, builder: Any, signature: Any, arguments: Any) -> 
 def _emit_at_least(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     values, least = arguments
     return builder.select(builder.fcmp_ordered("<", values, least), least, values)
+
+
+@fused(sum_of, types.float32)
+def _emit_sum_of(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    (values,), half = arguments, LANES
+    while half := half // 2:
+        picks = ir.VectorType(ir.IntType(32), half)
+        halves = (picks([*range(first, first + half)]) for first in (0, half))
+        values = builder.fadd(*(builder.shuffle_vector(values, values, pick) for pick in halves))
+    return builder.extract_element(values, _WORD(0))

@@ -53,25 +53,25 @@ class CellSums(Reader):
 
         sums = np.array([*codes, *marks, *numbers], np.float32)
         counts = [len(codes), len(marks), len(numbers)]
-        super().__init__(rules, len(marks) // NUM_ARMS, len(sums))
         self.weights, self.bias = sums[:, :-1].T, sums[:, -1].copy()
         self.least = np.repeat(np.float32([-np.inf, 0, -1]), counts)
         self.most = np.repeat(np.float32([np.inf, 1, 1]), counts)
         # Few weights are not 0, so the kernel has a list of those.
         owner, cell = sums[:, :-1].nonzero()
         ends = np.searchsorted(owner, np.arange(len(sums) + 1))
-        self._terms = ends.astype(np.uint32), cell.astype(np.uint16), sums[owner, cell]
-        self._limits = np.stack([self.bias, self.least, self.most], axis=1)
+        terms = ends.astype(np.uint32), cell.astype(np.uint16), sums[owner, cell]
+        limits = np.stack([self.bias, self.least, self.most], axis=1)
+        super().__init__(rules, len(marks) // NUM_ARMS, len(sums), (*terms, limits))
 
     def _write(self, observations: Array, out: Array) -> None:
-        run_for_agent(_add_up, len(out), *self._terms, self._limits, observations, out)
+        run_for_agent(add_up, len(out), *self.table, observations, out)
 
 
 cell_sums = functools.lru_cache(maxsize=16)(CellSums)
 
 
 @Kernel
-def _add_up(
+def add_up(
     start: int,
     stop: int,
     ends: Array,

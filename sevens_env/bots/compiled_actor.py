@@ -5,6 +5,7 @@ It is so small that onnxruntime and torch spend their time between its layers, a
 """
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,9 +19,10 @@ from sevens_env.backend.lanes import (
     put_lanes,
     scratch,
     spread,
+    sum_of,
 )
 from sevens_env.bots.arm_codes import NUM_ARMS
-from sevens_env.bots.readers import run_for_agent
+from sevens_env.bots.readers import Reader, run_for_agent
 
 ARM_SHARE = 0.25
 """The weight of each arm in what the trunk reads."""
@@ -60,23 +62,38 @@ class CompiledActor:
             or len(first) <= arm_width
             or max(*given, len(first), to_actions.shape[1]) > WIDEST_LAYER + 1
             or arm_width > WIDEST_ARM
-            or num_moves > LANES
             or not 0 <= of_code.min() <= of_code.max() < len(encoded)
         ):
             raise ValueError("These arrays are not those of one actor.")
         to_actions = np.r_[to_actions, np.zeros_like(to_actions[:1])]
-        layers = encoded, marks, first, second, heads, moves, to_actions
-        self._arrays = np.array(of_code, np.int64).ravel(), *map(in_lanes, layers)
-        self._num_actions = to_actions.shape[1]
+        layers = encoded, marks, first, second, heads, moves[:-1].T, to_actions
+        self.layers = np.array(of_code, np.int64).ravel(), arm_width, *map(in_lanes, layers)
+        self.num_actions, self._num_marks = to_actions.shape[1], len(marks) - 1
+
+    def reads(self, reader: Reader) -> bool:
+        """Whether it takes all that this reader can give."""
+        fits = (reader.size, reader.num_marks) == (self._size, self._num_marks)
+        return fits and reader.num_codes <= len(self.layers[0])
 
     def scores(self, inputs: Array) -> Array:
         """[N, A] logits, for what a reader gave."""
         if inputs.shape[1] != self._size:
             raise ValueError(f"This actor reads {self._size} cells, not {inputs.shape[1]}.")
-        out = np.empty((len(inputs), self._num_actions), np.float32)
-        if run_for_agent(_score, len(out), *self._arrays, inputs, out):
+        out = np.empty((len(inputs), self.num_actions), np.float32)
+        if run_for_agent(score, len(out), *self.layers, inputs, out):
             raise ValueError("This is no observation: it shows a card in several places at once.")
         return out
+
+
+class CompiledNetwork(NamedTuple):
+    """An actor at one table."""
+
+    reader: Reader
+    actor: CompiledActor
+
+    def scores(self, observations: Array) -> Array:
+        """[N, A] logits for [N, F] int8 observations."""
+        return self.actor.scores(self.reader(observations))
 
 
 @rule
@@ -101,10 +118,11 @@ def _four(matrix: Array, row: int) -> tuple[Array, ...]:
 
 
 @Kernel
-def _score(
+def score(
     start: int,
     stop: int,
     of_code: Array,
+    arm_width: int,
     encoded: Array,
     marks: Array,
     first: Array,
@@ -116,13 +134,15 @@ def _score(
     out: Array,
 ) -> int:
     """Four games at a time. It counts the arms whose code no observation has."""
-    arm_width, num_marks, width, faults = len(moves) - 1, len(marks) - 1, encoded.shape[1], 0
-    num_moves = (len(to_actions) - 2) // NUM_ARMS
-    arms, by_arm = scratch(_ROWS * NUM_ARMS, width), scratch(NUM_ARMS, LANES)
-    joined, hidden = scratch(_ROWS, len(first) + LANES), scratch(_ROWS, first.shape[1])
-    context, wanted = scratch(_ROWS, second.shape[1]), scratch(_ROWS, heads.shape[1])
-    looked_for, scores = scratch(NUM_ARMS, width), scratch(_ROWS, len(to_actions) + LANES)
-    by_action = scratch(_ROWS, to_actions.shape[1])
+    num_marks, width, faults = len(marks) - 1, encoded.shape[1], 0
+    arms = scratch(_ROWS * NUM_ARMS, width, np.float32)
+    joined = scratch(_ROWS, len(first) + LANES, np.float32)
+    hidden = scratch(_ROWS, first.shape[1], np.float32)
+    context = scratch(_ROWS, second.shape[1], np.float32)
+    wanted = scratch(_ROWS, heads.shape[1], np.float32)
+    looked_for = scratch(1, width, np.float32)[0]
+    scores = scratch(_ROWS, len(to_actions), np.float32)
+    by_action = scratch(_ROWS, to_actions.shape[1], np.float32)
     for begin in range(start, stop, _ROWS):
         games = min(_ROWS, stop - begin)
         for game in range(games):
@@ -148,15 +168,16 @@ def _score(
         _layer(_four(hidden, 0), second, 0.0, context, 0)
         _layer(_four(context, 0), heads, -np.inf, wanted, 0)
         for game in range(games):
-            for arm in range(NUM_ARMS):
-                for column in range(0, width, LANES):
-                    both = lanes(arms[NUM_ARMS * game + arm], column) * lanes(wanted[game], column)
-                    put_lanes(looked_for[arm], column, both)
-            for arm in range(0, NUM_ARMS, _ROWS):
-                _layer(_four(looked_for, arm), moves, -np.inf, by_arm, arm)
             scores[game, 0] = wanted[game, arm_width]  # the pass
-            for arm in range(NUM_ARMS):
-                put_lanes(scores[game], 1 + num_moves * arm, lanes(by_arm[arm], 0))
+            for move in range(len(moves)):
+                for column in range(0, width, LANES):
+                    both = lanes(wanted[game], column) * lanes(moves[move], column)
+                    put_lanes(looked_for, column, both)
+                for arm in range(NUM_ARMS):
+                    total, found = spread(0), arms[NUM_ARMS * game + arm]
+                    for column in range(0, width, LANES):
+                        total = total + lanes(found, column) * lanes(looked_for, column)
+                    scores[game, 1 + len(moves) * arm + move] = sum_of(total)
         _layer(_four(scores, 0), to_actions, -np.inf, by_action, 0)
         for game in range(games):
             copy_floats(by_action[game], out[begin + game], out.shape[1])

@@ -11,10 +11,9 @@ import numpy as np
 
 from sevens_env.backend import CAN_COMPILE, Array
 from sevens_env.bots.cell_sums import cell_sums
-from sevens_env.bots.compiled_actor import CompiledActor
+from sevens_env.bots.compiled_actor import CompiledNetwork
 from sevens_env.bots.coverage import Tables, checked_tables, covers
 from sevens_env.bots.network import NetworkAgent
-from sevens_env.bots.readers import Reader
 from sevens_env.bots.runtime import INPUT, MEMORY, NEW_MEMORY, OUTPUT, OnnxNetwork
 from sevens_env.bots.stored_actors import stored_actor
 from sevens_env.bots.summaries import SUMMARY_VERSION, summariser
@@ -115,8 +114,7 @@ class FileAgent(NetworkAgent):
         """[N, A] the network's output for [N, F] int8 observations."""
         self._require_no_memory()
         if may_compile.get() and (compiled := self._compiled):
-            reader, actor = compiled
-            return actor.scores(reader(observations))
+            return compiled.scores(observations)
         return self.graph_scores(observations)
 
     def graph_scores(self, observations: Array) -> Array:
@@ -124,21 +122,23 @@ class FileAgent(NetworkAgent):
         summarise = self._summarise
         return self._network.scores(summarise(observations) if summarise else observations)
 
+    @property
+    def compiled(self) -> CompiledNetwork | None:
+        """What gives its `scores`, if ``sevens train`` made it and no subclass has a say."""
+        is_ours = getattr(self.scores, "__func__", None) is FileAgent.scores
+        return self._compiled if is_ours else None
+
     @functools.cached_property
-    def _compiled(self) -> tuple[Reader, CompiledActor] | None:
-        """The quicker way to the scores of a network that ``sevens train`` made."""
+    def _compiled(self) -> CompiledNetwork | None:
         if not CAN_COMPILE or self.observation != PLAIN or not (actor := stored_actor(self.data)):
             return None
-        reader = self._summarise or cell_sums(self.rules)
-        return (reader, actor) if self._scores_as_the_graph(reader, actor) else None
+        network = CompiledNetwork(self._summarise or cell_sums(self.rules), actor)
+        fits = actor.reads(network.reader) and actor.num_actions == self.rules.num_actions
+        return network if fits and not self.memory_size and self._is_the_graph(network) else None
 
-    def _scores_as_the_graph(self, reader: Reader, actor: CompiledActor) -> bool:
+    def _is_the_graph(self, network: CompiledNetwork) -> bool:
         observations = np.concatenate(trial_games(self.rules)[0])
-        try:
-            scores = actor.scores(reader(observations))
-        except ValueError:
-            return False
-        return same_scores(scores, self.graph_scores(observations))
+        return same_scores(network.scores(observations), self.graph_scores(observations))
 
     def step(self, observations: Array, memory: Array) -> tuple[Array, Array]:
         """The network's scores, and its new memory."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from sevens_env.backend import Array, Kernel, cells_at, read_cards, where
 from sevens_env.bots.agent import checked_batch
+from sevens_env.bots.compiled_actor import CompiledNetwork
 from sevens_env.bots.readers import run_for_agent
 from sevens_env.cards import NUM_CARDS
 from sevens_env.engine.bitsets import lowest_index
@@ -21,7 +22,7 @@ _ILLEGAL = np.float32(-np.inf)
 
 # This only ever runs fused. For one game, NumPy's three calls cost as much as the network.
 @Kernel
-def _best_legal(start: int, stop: int, scores: Array, masks: Array, out: Array) -> None:
+def best_legal(start: int, stop: int, scores: Array, masks: Array, out: Array) -> None:
     for i in range(start, stop):
         best, legal = _ILLEGAL, cells_at(masks, i)
         # A mask is read as sets of 52, the last of which may overlap the one before it.
@@ -52,6 +53,11 @@ class NetworkAgent(ABC):
         self.observation, self._layout = observation, layout(rules, observation=observation)
         if memory_size:
             self.initial_state = functools.partial(_blank_memory, memory_size)
+
+    @property
+    def compiled(self) -> CompiledNetwork | None:
+        """What gives its `scores`, if that can run inside a kernel."""
+        return None
 
     @abstractmethod
     def scores(self, observations: Array) -> Array:
@@ -114,6 +120,11 @@ def plays_best_score(agent: Any) -> bool:
     return is_ours and not agent.sample and not agent.memory_size
 
 
+def compiled_play(agent: Any) -> CompiledNetwork | None:
+    """The network whose best score this agent plays, if a kernel can do that in its place."""
+    return agent.compiled if plays_best_score(agent) else None
+
+
 def _blank_memory(size: int, num_games: int) -> Array:
     return np.zeros((num_games, size), np.float32)
 
@@ -122,7 +133,7 @@ def _best(scores: Array, masks: Array) -> Array:
     if not may_compile.get():
         return np.asarray(np.where(masks, np.fmax(scores, -_LIMIT), _ILLEGAL).argmax(axis=1))
     actions = np.empty(len(masks), np.int64)
-    run_for_agent(_best_legal, len(masks), scores, masks, actions)
+    run_for_agent(best_legal, len(masks), scores, masks.view(np.int8), actions)
     return actions
 
 

@@ -39,8 +39,6 @@ def stored_arrays(data: bytes) -> tuple[dict[str, Array], dict[str, Array]]:
 
     Any other network raises ``LookupError`` or ``ValueError``, or lacks some.
     """
-    if _FIRST_LAYER not in data:
-        raise LookupError
     graph, weights, nameless, places = _fields(_fields(data)[_GRAPH][0]), {}, {}, {}
     for tensor in map(_fields, graph[_INITIALIZER]):
         # The exporter transposes the one layer that has no bias, and drops its name.
@@ -62,9 +60,13 @@ def stored_arrays(data: bytes) -> tuple[dict[str, Array], dict[str, Array]]:
     return weights, {name: _array(_fields(tensor)) for name, tensor in tensors.items()}
 
 
-@functools.lru_cache(maxsize=16)
 def stored_actor(data: bytes) -> CompiledActor | None:
     """What the file's arrays make, if they make an actor. Its graph may still do something else."""
+    return _stored_actor(data) if _FIRST_LAYER in data else None
+
+
+@functools.lru_cache(maxsize=16)
+def _stored_actor(data: bytes) -> CompiledActor | None:
     try:
         weights, constants = stored_arrays(data)
         hidden = constants["features"] @ weights["patterns.0.weight"].T + weights["patterns.0.bias"]

@@ -45,16 +45,16 @@ class Summariser(Reader):
     """Turns one table's observations into summaries."""
 
     def __init__(self, rules: Rules) -> None:
-        self._table = describe(rules).words, layout(rules).words, *arm_code(rules), _options(rules)
+        table = describe(rules).words, layout(rules).words, *arm_code(rules), _options(rules)
         blank = np.zeros((1, layout(rules).size), np.int64)
-        size = _summarise.numpy(0, 1, *self._table, blank, np.empty((1, _MOST_CELLS)))
-        super().__init__(rules, NUM_MARKS, size)
+        size = summarise.numpy(0, 1, *table, blank, np.empty((1, _MOST_CELLS)))
+        super().__init__(rules, NUM_MARKS, size, table)
 
     def _write(self, observations: Array, out: Array) -> None:
         if may_compile.get() or len(out) > _MOST_IN_PYTHON:
-            run_for_agent(_summarise, len(out), *self._table, observations, out)
+            run_for_agent(summarise, len(out), *self.table, observations, out)
         else:
-            _summarise.numpy(0, len(out), *self._table, observations.astype(np.int64), out)
+            summarise.numpy(0, len(out), *self.table, observations.astype(np.int64), out)
 
 
 summariser = functools.cache(Summariser)
@@ -252,7 +252,7 @@ def _put_others(
 
 
 @Kernel
-def _summarise(
+def summarise(
     start: int,
     stop: int,
     flags: Array,
@@ -266,7 +266,7 @@ def _summarise(
 ) -> int:
     """One game at a time, in NumPy too. It returns the cells of a summary."""
     rules, at, cell = flags_at(flags, 0), offsets_at(offsets, 0), 0
-    facts = scratch(rules.players, _MOST_FACTS)
+    facts = scratch(rules.players, _MOST_FACTS, np.float32)
     for i in range(start, stop):
         seen, cells, out = observations[i], cells_at(observations, i), summaries[i]
         for cell in range(FIRST_NUMBER):

@@ -17,8 +17,6 @@ from sevens_env.play import turns
 from sevens_env.play.lineups import Lineup
 from sevens_env.play.seating import Seating
 
-_MOVE, _LOOK = turns.advance_and_show, kernels.observe_every_seat
-
 
 @Kernel
 def _results(
@@ -96,31 +94,27 @@ class Episodes(Seating):
     def play_one(self, move: int) -> bool:
         """`play` with less around it, for one game that is shown. Return whether it is over."""
         self._one_move[0] = move
-        if self._asked:
+        if self._may_fail:
             self.play(self._one_move)
         else:
-            (self._bound.get(_MOVE) or self._bind(_MOVE))()
+            (self._bound.get("move") or self._bind("move", *self._loop(self._one_move)))()
         return self.next_up.item() == turns.NOBODY  # type: ignore[no-any-return]
 
     def observe_every_seat(self) -> Array:
         """[players, F]: `observe` for each seat of one game. The next call overwrites it."""
-        (self._bound.get(_LOOK) or self._bind(_LOOK))()
+        if not (look := self._bound.get("look")):
+            arrays = self.layout.words, self._every_seat
+            look = self._bind("look", kernels.observe_every_seat, arrays)
+        look()
         if self.layout.kind != PLAIN:
             for seat, seen in enumerate(self._every_seat[:, None]):
                 self.completed(seen, seat)
         return self._every_seat
 
-    def _bind(self, kernel: Kernel) -> Callable[[], Any]:
+    def _bind(self, job: str, kernel: Kernel, arrays: tuple[Any, ...]) -> Callable[[], Any]:
         games = self.games
-        shown = games.layout.words, self.seen, self.masks
-        arrays = {
-            _MOVE: (self._codes, self._one_move, self.next_up, self.rewards, *shown),
-            _LOOK: (self.layout.words, self._every_seat),
-            _results: self._one_result,
-        }[kernel]
-        words = games.description.words, games.rows
-        call = self._bound[kernel] = kernel.bound(1, *words, *arrays, jit=games.jit)
-        return call
+        call = kernel.bound(1, games.description.words, games.rows, *arrays, jit=games.jit)
+        return self._bound.setdefault(job, call)
 
     def observe_some(self, viewer: int, indices: Array) -> Array:
         """`observe` for just these games."""
@@ -142,7 +136,7 @@ class Episodes(Seating):
         """`results` for one game, as Python's values."""
         _, seats, place, offended = self._one_result
         seats[0] = seat
-        (self._bound.get(_results) or self._bind(_results))()
+        (self._bound.get("results") or self._bind("results", _results, self._one_result))()
         return {"place": place.item(), "illegal_action": offended.item()}
 
     def final_places(self) -> Array:

@@ -102,7 +102,7 @@ class Matches(Episodes):
 
     def play_one(self, move: int) -> bool:
         """`play` with less around it, for one game that is shown. Return whether it is over."""
-        if move < 0 or self._asked or self.clock or self.stated or self._watcher:
+        if move < 0 or self._may_fail or self.clock or self.stated or self._watcher:
             self.play(np.array([move]))
         elif not Episodes.play_one(self, move):
             return False

@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike
 
 from sevens_env.backend import Array, Kernel, as_field
 from sevens_env.bots.agent import Agent, AgentError, agent_name, wanted_layout
-from sevens_env.bots.network import NetworkAgent, plays_best_score
+from sevens_env.bots.network import NetworkAgent, compiled_play, plays_best_score
+from sevens_env.bots.readers import run_for_agent
 from sevens_env.bots.rule_bots import RuleBot
 from sevens_env.engine.batch import Engine, IllegalActionError
 from sevens_env.engine.kernels import MOVER
@@ -22,7 +23,7 @@ from sevens_env.engine.positions.deals import Deal
 from sevens_env.engine.positions.dicts import Position
 from sevens_env.engine.seeds import Seed
 from sevens_env.engine.state import EVERY_ROW, LEARNER_WORD, LINEUP_WORD, SEAT_WORD, game_at
-from sevens_env.play import turns
+from sevens_env.play import network_turns, turns
 from sevens_env.play.lineups import Lineup, encode
 from sevens_env.play.memories import as_stored, blank_memory
 from sevens_env.support import describe_exit
@@ -59,9 +60,10 @@ _NOWHERE = np.empty((0, 0), np.int8)
 class Seating:
     """Plays the agents' turns, and stops wherever a game ends or the caller is to move.
 
-    Rule bots run inside the fused loop. Any other agent is asked, once a round, for all the games
-    in which it is to move. If one fails, the call raises and no game changes. Call `reset` or
-    `take_seats` first. An illegal move of one that has ``forfeits_if_illegal`` loses just its game.
+    Rule bots run inside the fused loop, and so does a compiled network that has only them beside
+    it. Any other agent is asked, once a round, for all the games in which it is to move. If one
+    fails, the call raises and no game changes. Call `reset` or `take_seats` first. An illegal move
+    of one that has ``forfeits_if_illegal`` loses just its game.
 
     A `watcher` is called before the first move and after each one, which are then made singly.
     """
@@ -133,13 +135,17 @@ class Seating:
             if getattr(agent, "initial_state", None) is not None
         }
 
+        alone = len(asked) == 1 and self.games.jit and not self._asks_every_move
+        network = compiled_play(asked[0]) if alone else None
+
         if any(parts.has_history for parts in layouts):
             self.games.keep_history()
         if self.lineups:
             game_at(self.games.rows, EVERY_ROW).lineup = as_field(len(lineups) + renumbered)
         self.lineups, self._codes, self._asked, self._layouts = everyone, codes, asked, layouts
-        self._memories = memories
-        self._bound: dict[Kernel, Callable[[], Any]] = {}  # to the arrays as they now are
+        self._memories, self._network = memories, network
+        self._may_fail = bool(asked) and not network
+        self._bound: dict[str, Callable[[], Any]] = {}  # to the arrays as they now are
         self.names = np.array([lineup.name for lineup in everyone], object)
 
     @property
@@ -205,7 +211,7 @@ class Seating:
 
     def play(self, moves: Array) -> None:
         """`step` for checked moves, among which `turns.DEAL` resets a game instead."""
-        if not self._asked:
+        if not self._may_fail:
             self._run(moves)
             return
         with self.all_or_nothing():
@@ -213,11 +219,25 @@ class Seating:
                 self._forget(moves == turns.DEAL)
             self._advance(moves)
 
-    def _run(self, moves: Array) -> int:
+    def _loop(self, moves: Array) -> tuple[Kernel, tuple[Any, ...]]:
+        """The kernel that plays on from these moves, and what it takes after the rows."""
         games, arrays = self.games, (self._codes, moves, self.next_up, self.rewards)
-        if not len(self.seen):
-            return games.run(turns.advance, *arrays)
-        return games.run(turns.advance_and_show, *arrays, games.layout.words, self.seen, self.masks)
+        shown = games.layout.words, self.seen, self.masks
+        if self._network:
+            reader, actor = self._network
+            widths = games.observation_size, reader.size, games.num_actions
+            network = widths, reader.table, actor.layers
+            return network_turns.ADVANCE[type(reader)], (*arrays, *shown, *network)
+        if len(self.seen):
+            return turns.advance_and_show, (*arrays, *shown)
+        return turns.advance, arrays
+
+    def _run(self, moves: Array) -> int:
+        games, (kernel, arrays) = self.games, self._loop(moves)
+        if not self._network:
+            return games.run(kernel, *arrays)
+        words = games.description.words, games.rows
+        return run_for_agent(kernel, games.num_games, *words, *arrays, threads=games.threads)
 
     def _advance(self, moves: Array) -> None:
         games = self.games
@@ -308,7 +328,7 @@ class Seating:
 
     def all_or_nothing(self) -> AbstractContextManager[None]:
         """Put everything back as it was if the block raises, as only an asked agent makes it."""
-        return _UndoOnError(self) if self._asked else _NOTHING_TO_UNDO
+        return _UndoOnError(self) if self._may_fail else _NOTHING_TO_UNDO
 
     def _snapshot(self) -> dict[str, Any]:
         """The attributes that a step may replace, as they are to be put back."""

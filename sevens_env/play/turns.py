@@ -92,6 +92,12 @@ def take_turn(
     return total(who >= FIRST_ASKED)
 
 
+@rule
+def viewer(game: Game) -> int:
+    """To whom a game is shown: its mover or, at its end, the learner."""
+    return where(game.in_play != 0, game.seat, game.learner)
+
+
 @Kernel.tailored
 def advance(
     start: int,
@@ -125,12 +131,11 @@ def advance_and_show(
     seen: Array,
     masks: Array,
 ) -> int:
-    """`advance`, and in the same pass show each game to its mover, or at its end to the learner."""
+    """`advance`, and in the same pass show each game to its `viewer`."""
     rules, at, asked = flags_at(flags, 0), offsets_at(offsets, 0), 0
     for i in each(start, stop):
         if some(moves[i] != SKIP):
             game = game_at(rows, i)
             asked += take_turn(rules, game, lineups, moves[i], i, next_up, rewards)
-            seat = where(game.in_play != 0, game.seat, game.learner)
-            show(rules, at, game, seat, blank_cells(seen, i), cells_at(masks, i))
+            show(rules, at, game, viewer(game), blank_cells(seen, i), cells_at(masks, i))
     return asked

@@ -7,6 +7,7 @@ import numpy as np
 
 from sevens_env.backend import Array
 from sevens_env.bots.agent import Agent, wanted_layout
+from sevens_env.bots.compiled_actor import CompiledNetwork
 from sevens_env.bots.coverage import every_table
 from sevens_env.bots.files import FileAgent
 from sevens_env.bots.loading import load_agent
@@ -32,7 +33,7 @@ class Snapshot(NetworkAgent):
     def __init__(self, actor: Actor, rules: Rules, sample: bool = False) -> None:
         super().__init__(rules, "snapshot", sample)
         self.actor = copy.deepcopy(actor).requires_grad_(False)
-        self._compiled = self.actor.compiled()
+        self._frozen = self.actor.compiled()
 
     def at(self, rules: Rules) -> "Snapshot":
         """The same weights, at another of the actor's tables."""
@@ -40,9 +41,14 @@ class Snapshot(NetworkAgent):
         NetworkAgent.__init__(other, rules, self.name, self.sample)
         return other
 
+    @property
+    def compiled(self) -> CompiledNetwork:
+        """What gives its `scores`."""
+        return CompiledNetwork(self.actor.reader.at(self.rules), self._frozen)
+
     def scores(self, observations: Array) -> Array:
         """[N, A] the actor's logits."""
-        return self._compiled.scores(self.actor.reader.at(self.rules)(observations))
+        return self.compiled.scores(observations)
 
 
 class Room:

@@ -1,5 +1,8 @@
 """Bot files of `sevens train` play in a compiled loop, which must do just what their graphs do."""
 
+import copy
+
+import gymnasium as gym
 import numpy as np
 import onnx
 import pytest
@@ -7,14 +10,17 @@ import torch
 
 import sevens_env as se
 from sevens_env.bots.compiled_actor import CompiledActor
+from sevens_env.bots.files import FileAgent
 from sevens_env.bots.runtime import OnnxNetwork
 from sevens_env.bots.shipped import FIRST_BOTS
 from sevens_env.bots.stored_actors import stored_actor, stored_arrays
 from sevens_env.engine.limits import thread_limit
+from sevens_env.registration import ENV_IDS
 from sevens_env.training.networks import Actor
 
 SHIPPED = [("trained-v0", rules) for rules in FIRST_BOTS]
-SHIPPED += [("trained", se.Rules(game, players=3)) for game in se.GAMES]
+SHIPPED += [("trained", se.Rules(game, players)) for game in se.GAMES for players in (3, 4)]
+SHIPPED += [("trained", se.Rules("fantan", 8, penalty="pips", lead=19, reward="win"))]
 
 
 def positions(rules, size=131):
@@ -90,3 +96,66 @@ def test_arrays_that_do_not_fit_together_make_no_actor():
     for at, wrong in (0, rest[0][:-1]), (0, rest[0][:, 1:]), (1, rest[1] - 1), (2, rest[2][1:]):
         with pytest.raises(ValueError, match="not those of one actor"):
             CompiledActor(weights, *rest[:at], wrong, *rest[at + 1 :])
+
+
+class Asked:
+    """The same agent, as one that the loop must stop for."""
+
+    def __init__(self, agent):
+        self.agent, self.name = agent, agent.name
+
+    def act(self, *given):
+        return self.agent.act(*given)
+
+
+@pytest.mark.parametrize(
+    ("game", "arguments"),
+    [
+        ("sevens", {"players": 6, "passes": 0}),
+        ("joker", {"autoreset_mode": "SameStep"}),
+        ("bieqi", {"observation": "information_state", "threads": 1}),
+        ("paiqi", {}),
+        ("match", {"rounds": 2, "players": 3}),
+    ],
+)
+@pytest.mark.parametrize("size", [1, 150])
+def test_inside_the_loop_it_plays_the_games_that_it_does_when_asked(game, arguments, size):
+    def play(seat):
+        envs = gym.make_vec(ENV_IDS[game], size, **arguments)
+        bot = seat(se.load_agent("trained", envs.rules))
+        envs.set_opponent({bot: 3, "hard": 1})
+        steps = [envs.reset(seed=0)]
+        for _ in range(45):
+            steps.append(envs.step(steps[-1][-1]["action_mask"].argmax(axis=1)))
+        assert any(step[2].any() for step in steps[1:])
+        return envs.seating._network, [(*step[:-1], step[-1]["action_mask"]) for step in steps]
+
+    (inside, found), (outside, expected) = play(lambda bot: bot), play(Asked)
+    assert inside and not outside
+    np.testing.assert_equal(found, expected)
+
+
+def test_a_subclass_that_changes_the_scores_is_asked_for_them():
+    class Patient(FileAgent):
+        def scores(self, observations):
+            return super().scores(observations) + 1e3 * (np.arange(53) == se.PASS)
+
+    games, rules = se.Engine("bieqi", 4, seed=0, history=True), se.Rules("bieqi")
+    se.play_out(games, Patient(se.load_agent("trained", rules).data, rules, "patient"))
+    assert set(games.history()) == {se.PASS}
+
+
+def test_one_games_calls_follow_a_new_opponent_and_a_copy():
+    def play(env):
+        seen = [env.reset()[0]]
+        while not (step := env.step(int(env.action_masks().argmax())))[2]:
+            seen.append(step[0])
+        return seen
+
+    env, twin = gym.make("Bieqi-v0", opponent="easy"), gym.make("Bieqi-v0", opponent="trained")
+    for each in (env, twin):
+        each.reset(seed=0)
+        play(each)
+    env.set_opponent("trained")
+    copied, expected = copy.deepcopy(twin), play(twin)
+    np.testing.assert_equal([play(env), play(copied)], [expected] * 2)
