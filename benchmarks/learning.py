@@ -1,4 +1,4 @@
-"""`sevens train` against MaskablePPO with its defaults on one game, in Bieqi on one thread."""
+"""`sevens train` on every core, against MaskablePPO with its defaults on one game, in Bieqi."""
 
 import math
 import statistics

@@ -18,6 +18,7 @@ import learning
 import peers
 import processes
 import report
+import sizes
 import typer
 from timing import alone, in_processes
 
@@ -94,9 +95,9 @@ def by_setting() -> dict[str, Any]:
 
 def toolkit() -> dict[str, Any]:
     """Everything else that runs in this process, in things a second."""
-    sizes = {f"positions, batch of {games:,}": features.batched(games) for games in (1, 16384)}
+    batches = {f"positions, batch of {games:,}": features.batched(games) for games in (1, 16384)}
     others = {"solver": features.solver(), "records": features.records()}
-    return sizes | others | {"calls": features.odds_and_ends()}
+    return batches | others | {"calls": features.odds_and_ends()}
 
 
 def costs() -> dict[str, Any]:
@@ -122,6 +123,7 @@ SECTIONS = {
     "settings": by_setting,
     "breakdown": breakdown.measure,
     "toolkit": toolkit,
+    "sizes": sizes.measure,
     "costs": costs,
     "learning": learning.measure,
 }

@@ -1,6 +1,7 @@
 """Plumbing that several layers need: optional dependencies, whole files, safe text."""
 
 import codecs
+import gc
 import importlib.util
 import itertools
 import os
@@ -125,3 +126,15 @@ def _stand_ins(error: UnicodeError) -> tuple[str, int]:
 
 
 codecs.register_error(STAND_INS, _stand_ins)
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """For making many lists with no cycle, which the collector would search again and again."""
+    if was_on := gc.isenabled():
+        gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

@@ -39,7 +39,7 @@ class CellSums(Reader):
                 if part.shape[-1:] == (NUM_CARDS,)
             }
 
-        codes, marks, length = [], [], known.arms.shape[1]
+        codes, marks, length = [], list[Array](), known.arms.shape[1]
         for arm, cards in enumerate(known.arms):
             planes = per_plane(cards, known.base ** np.arange(length))
             code = MINE * planes["hand"] + ON_TABLE * planes["table"]
@@ -54,8 +54,8 @@ class CellSums(Reader):
         sums = np.array([*codes, *marks, *numbers], np.float32)
         counts = [len(codes), len(marks), len(numbers)]
         self.weights, self.bias = sums[:, :-1].T, sums[:, -1].copy()
-        self.least = np.repeat(np.float32([-np.inf, 0, -1]), counts)
-        self.most = np.repeat(np.float32([np.inf, 1, 1]), counts)
+        self.least = np.repeat([-np.inf, 0, -1], counts).astype(np.float32)
+        self.most = np.repeat([np.inf, 1, 1], counts).astype(np.float32)
         # Few weights are not 0, so the kernel has a list of those.
         owner, cell = sums[:, :-1].nonzero()
         ends = np.searchsorted(owner, np.arange(len(sums) + 1))

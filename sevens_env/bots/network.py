@@ -32,7 +32,7 @@ def best_legal(start: int, stop: int, scores: Array, masks: Array, out: Array) -
             while actions:
                 action, actions = first + lowest_index(actions), actions & (actions - 1)
                 score = scores[i, action] if scores[i, action] > -_LIMIT else -_LIMIT
-                out[i], best = where(score > best, action, out[i]), max(best, score)
+                out[i], best = where(bool(score > best), action, out[i]), max(best, score)
 
 
 class NetworkAgent(ABC):
@@ -122,7 +122,7 @@ def plays_best_score(agent: Any) -> bool:
 
 def compiled_play(agent: Any) -> CompiledNetwork | None:
     """The network whose best score this agent plays, if a kernel can do that in its place."""
-    return agent.compiled if plays_best_score(agent) else None
+    return agent.compiled if isinstance(agent, NetworkAgent) and plays_best_score(agent) else None
 
 
 def _blank_memory(size: int, num_games: int) -> Array:

@@ -25,7 +25,7 @@ from sevens_env.engine.observation.writing import (
     write_observation,
 )
 from sevens_env.engine.rules.dealing import next_deal
-from sevens_env.engine.rules.legal import allows, legal_moves, write_mask
+from sevens_env.engine.rules.legal import PASSING, Moves, allows, legal_moves, write_mask
 from sevens_env.engine.rules.scoring import forfeit, reward
 from sevens_env.engine.rules.step import step
 from sevens_env.engine.state import Flags, Game, flags_at, game_at
@@ -150,16 +150,20 @@ def observe(
 
 
 @Kernel
-def observe_every_seat(
-    start: int, stop: int, flags: Array, rows: Array, offsets: Array, out: Array
+def show_every_seat(
+    start: int, stop: int, flags: Array, rows: Array, offsets: Array, seen: Array, masks: Array
 ) -> None:
-    """Write one game's observations, a row for each seat."""
+    """Write one game's observations and masks, a row for each seat. The others may only pass."""
     rules, at = flags_at(flags, 0), offsets_at(offsets, 0)
     for i in each(start, stop):
+        game = game_at(rows, i)
+        plain, special = legal_moves(rules, game)
         for seat in range(rules.players):
-            cells = blank_cells(out[seat : seat + 1], i)
-            write_observation(rules, at, game_at(rows, i), seat, cells)
+            cells, moves = blank_cells(seen[seat : seat + 1], i), game.seat == seat
+            write_observation(rules, at, game, seat, cells)
             store(cells)
+            legal = Moves(where(moves, plain, PASSING), where(moves, special, 0))
+            write_mask(rules, legal, cells_at(masks[seat : seat + 1], i))
 
 
 @Kernel.tailored

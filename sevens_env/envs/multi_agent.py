@@ -10,7 +10,6 @@ from pettingzoo import AECEnv, ParallelEnv
 
 from sevens_env.backend import Array
 from sevens_env.bots.loading import AgentSpec
-from sevens_env.cards import PASS
 from sevens_env.envs.common import checked_action, observation_box
 from sevens_env.envs.one_game import OneGameEnv
 from sevens_env.envs.opponents import bot_lineups, player_name
@@ -60,7 +59,6 @@ class _SeatsEnv(OneGameEnv):
         self._mover: str | None = None
         # To copy, which is quicker than to build.
         self._zeros, self._noes = dict.fromkeys(self._seats, 0.0), dict.fromkeys(self._seats, False)
-        self._only_passes = np.eye(1, self._num_actions, PASS, np.int8).repeat(len(self._names), 0)
 
     def _observation_space(self) -> spaces.Dict:
         mask = spaces.Box(0, 1, (self._num_actions,), np.int8)
@@ -191,8 +189,9 @@ class SevensParallelEnv(_SeatsEnv, ParallelEnv):  # type: ignore[misc]
                 f"Actions are a dict with an entry for {self._mover}, who is to move,"
                 f" not {actions!r:.80}."
             )
+        limit = self._num_actions
         for action in actions.values():
-            if action is not None and (type(action) is not int or not 0 <= action <= PASS):
+            if (type(action) is not int or not 0 <= action < limit) and action is not None:
                 checked_action(action, self.rules)
         self._play(actions[self._mover])
         if self._mover is None:
@@ -204,9 +203,8 @@ class SevensParallelEnv(_SeatsEnv, ParallelEnv):  # type: ignore[misc]
         return self._observations(), rewards, ended, self._noes.copy(), infos
 
     def _observations(self) -> dict[str, Observation]:
-        seen, masks = self.seating.observe_every_seat().astype(self.dtype), self._only_passes.copy()
-        if self._mover is not None:
-            masks[self._seats[self._mover]] = self._mask
+        seen, masks = self.seating.show_every_seat()
+        seen, masks = seen.astype(self.dtype), masks.copy()
         key, observations = self._key, {}
         for agent, seat in self._seats.items():
             observations[agent] = {key: seen[seat], "action_mask": masks[seat]}

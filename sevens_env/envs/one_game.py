@@ -60,15 +60,14 @@ class OneGameEnv(BaseEnv):
 
     def _play(self, action: Any) -> None:
         """Make the mover's move, and let the bots answer."""
-        seating = self.seating
         if type(action) not in _INTEGERS or not 0 <= action < self._num_actions:
             action = checked_action(action, self.rules)
         # A move that the mask allows needs no more checking.
         if self._mask.item(action) and not self._over:
-            self._over = seating.play_one(action)
+            self._over = self.seating.play_one(action)
         else:
-            seating.step([action], self._illegal.forfeit)
-            self._over = bool(seating.done[0])
+            self.seating.step([action], self._illegal.forfeit)
+            self._over = bool(self.seating.done[0])
         if self.render_mode == "human":
             self.render()
 

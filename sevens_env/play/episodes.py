@@ -13,9 +13,9 @@ from sevens_env.engine import kernels
 from sevens_env.engine.batch import Engine
 from sevens_env.engine.observation.layout import PLAIN, layout, with_scores
 from sevens_env.engine.state import EVERY_ROW, game_at, player_at
-from sevens_env.play import turns
 from sevens_env.play.lineups import Lineup
 from sevens_env.play.seating import Seating
+from sevens_env.play.turns import NOBODY
 
 
 @Kernel
@@ -60,9 +60,7 @@ class Episodes(Seating):
         if self.layout.has_history or record is not None:
             games.keep_history()
         super().__init__(games, lineups, watcher)
-        self._recorder, self._one_move = None, np.zeros(1, np.int64)
-        self._one_result = *np.zeros((3, 1), np.int64), np.zeros(1, np.bool_)
-        self._every_seat = np.zeros((games.rules.players, self.layout.size), np.int8)
+        self._recorder = None
         if record is not None:
             from sevens_env.play.recorder import Recorder
 
@@ -93,28 +91,43 @@ class Episodes(Seating):
 
     def play_one(self, move: int) -> bool:
         """`play` with less around it, for one game that is shown. Return whether it is over."""
-        self._one_move[0] = move
         if self._may_fail:
-            self.play(self._one_move)
-        else:
-            (self._bound.get("move") or self._bind("move", *self._loop(self._one_move)))()
-        return self.next_up.item() == turns.NOBODY  # type: ignore[no-any-return]
+            self.play(np.array([move], np.int64))
+            return self.next_up.item() == NOBODY  # type: ignore[no-any-return]
+        if not (bound := self._bound.get("move")):
+            moves = np.zeros(1, np.int64)
+            # A memoryview's cell is several times quicker to reach than an array's.
+            bound = self._bound["move"] = (
+                moves.data,
+                self._bind(*self._loop(moves)),
+                self.next_up.data,
+            )
+        given, advance, next_up = bound
+        given[0] = move
+        advance()
+        return next_up[0] == NOBODY
 
-    def observe_every_seat(self) -> Array:
-        """[players, F]: `observe` for each seat of one game. The next call overwrites it."""
-        if not (look := self._bound.get("look")):
-            arrays = self.layout.words, self._every_seat
-            look = self._bind("look", kernels.observe_every_seat, arrays)
+    def show_every_seat(self) -> tuple[Array, Array]:
+        """One game's [players, F] observations and [players, A] masks, until the next call.
+
+        A seat that is not to move may only pass.
+        """
+        if not (bound := self._bound.get("look")):
+            rules = self.games.rules
+            seen = np.zeros((rules.players, self.layout.size), np.int8)
+            shown = seen, np.zeros((rules.players, rules.num_actions), np.int8)
+            look = self._bind(kernels.show_every_seat, (self.layout.words, *shown))
+            bound = self._bound["look"] = look, shown
+        look, shown = bound
         look()
         if self.layout.kind != PLAIN:
-            for seat, seen in enumerate(self._every_seat[:, None]):
-                self.completed(seen, seat)
-        return self._every_seat
+            for seat, cells in enumerate(shown[0][:, None]):
+                self.completed(cells, seat)
+        return shown
 
-    def _bind(self, job: str, kernel: Kernel, arrays: tuple[Any, ...]) -> Callable[[], Any]:
+    def _bind(self, kernel: Kernel, arrays: tuple[Any, ...]) -> Callable[[], Any]:
         games = self.games
-        call = kernel.bound(1, games.description.words, games.rows, *arrays, jit=games.jit)
-        return self._bound.setdefault(job, call)
+        return kernel.bound(1, games.description.words, games.rows, *arrays, jit=games.jit)
 
     def observe_some(self, viewer: int, indices: Array) -> Array:
         """`observe` for just these games."""
@@ -134,10 +147,13 @@ class Episodes(Seating):
 
     def results_of_one(self, seat: int) -> dict[str, Any]:
         """`results` for one game, as Python's values."""
-        _, seats, place, offended = self._one_result
+        if not (bound := self._bound.get("results")):
+            arrays = *np.zeros((3, 1), np.int64), np.zeros(1, np.bool_)
+            bound = self._bound["results"] = self._bind(_results, arrays), *(a.data for a in arrays)
+        write, _, seats, place, offended = bound
         seats[0] = seat
-        (self._bound.get("results") or self._bind("results", _results, self._one_result))()
-        return {"place": place.item(), "illegal_action": offended.item()}
+        write()
+        return {"place": place[0], "illegal_action": offended[0]}
 
     def final_places(self) -> Array:
         """[N, players], in the episodes that are over."""

@@ -145,7 +145,7 @@ class Seating:
         self.lineups, self._codes, self._asked, self._layouts = everyone, codes, asked, layouts
         self._memories, self._network = memories, network
         self._may_fail = bool(asked) and not network
-        self._bound: dict[str, Callable[[], Any]] = {}  # to the arrays as they now are
+        self._bound: dict[str, Any] = {}  # one game's calls, on the arrays as they now are
         self.names = np.array([lineup.name for lineup in everyone], object)
 
     @property
@@ -267,7 +267,7 @@ class Seating:
                 cells, masks = cells.take(indices, axis=0), masks.take(indices, axis=0)
             seen = np.ascontiguousarray(cells[:, : parts.size]), masks.view(np.bool_)
         else:
-            games = games if whole else games.take(indices)
+            games = games if whole else games.with_rows(games.rows.take(indices, axis=0))
             if isinstance(agent, RuleBot):
                 return agent.choose(games)
             seen = self.seen_by(MOVER, parts, games, indices), games.masks()

@@ -14,6 +14,7 @@ from sevens_env.analysis.records.writer import record_lines
 from sevens_env.backend import Array
 from sevens_env.bots.agent import Agent, AgentError
 from sevens_env.bots.isolated import IsolatedAgent
+from sevens_env.bots.network import compiled_play
 from sevens_env.bots.rule_bots import RuleBot
 from sevens_env.engine.batch import Engine
 from sevens_env.engine.observation.layout import PLAIN
@@ -27,7 +28,7 @@ from sevens_env.tournament.duplicate import dealt, from_every_seat
 from sevens_env.tournament.entrants import Entrant
 
 WORST_KEPT = 5
-_DEALS_TO_TIME = 1024
+_DEALS_TO_TIME, _DEALS_TO_TIME_A_NETWORK = 1024, 128
 
 
 class Meeting(NamedTuple):
@@ -114,10 +115,16 @@ class Timed:
         return sum(moves for moves, _ in calls), sum(seconds for _, seconds in calls)
 
 
-def time_rule_bot(bot: RuleBot) -> tuple[int, float]:
-    """Moves and seconds of `act`. In a meeting it moves inside the engine, where no clock goes."""
-    timed: Any = Timed(bot.name, bot)
-    next(from_every_seat(dealt(bot.rules, range(_DEALS_TO_TIME), 0), [timed] * bot.rules.players))
+def moves_unseen(agent: object) -> bool:
+    """Whether in a meeting it can move inside the engine, where no clock goes."""
+    return isinstance(agent, RuleBot) or compiled_play(agent) is not None
+
+
+def time_alone(agent: Agent, rules: Rules) -> tuple[int, float]:
+    """Moves and seconds of `act`, for an agent that `moves_unseen`."""
+    timed: Any = Timed("", agent)
+    deals = _DEALS_TO_TIME if isinstance(agent, RuleBot) else _DEALS_TO_TIME_A_NETWORK
+    next(from_every_seat(dealt(rules, range(deals), 0), [timed] * rules.players))
     return timed.total()  # type: ignore[no-any-return]
 
 
@@ -178,7 +185,7 @@ class Referee:
         name, agent = self.entrants[index].name, self.entrants[index].agent
         if isinstance(agent, IsolatedAgent | Absent):
             return Timed(name, Contestant(agent, earlier))
-        return agent if isinstance(agent, RuleBot) else Timed(name, agent)
+        return agent if moves_unseen(agent) else Timed(name, agent)
 
     def _lines(
         self, played: Episodes, finished: Engine, indices: Array, job: Job, first: int

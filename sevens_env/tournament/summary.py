@@ -11,7 +11,6 @@ import numpy as np
 from sevens_env import __version__
 from sevens_env.analysis.solver import solvable
 from sevens_env.backend import Array
-from sevens_env.bots.rule_bots import RuleBot
 from sevens_env.engine.observation.schema import OBSERVATION_VERSION
 from sevens_env.engine.rules.match import MATCH
 from sevens_env.rules import Rules
@@ -20,7 +19,7 @@ from sevens_env.tournament.duplicate import DEALS_VERSION
 from sevens_env.tournament.entrants import Entrant
 from sevens_env.tournament.figures import Comparison, Pairing, Standing
 from sevens_env.tournament.intervals import Estimate, across_seeds, estimate, reward_limits
-from sevens_env.tournament.meetings import Job, Outcome, Referee, Tally, time_rule_bot
+from sevens_env.tournament.meetings import Job, Outcome, Referee, Tally, moves_unseen, time_alone
 from sevens_env.tournament.ratings import fit_ratings
 from sevens_env.tournament.results import Results
 
@@ -108,7 +107,7 @@ def _standing(
     chances = int(tally.places.sum()) // ledger.deals
     first = estimate(ledger.firsts[index], 0, chances)
     rules, agent, moves = referee.rules, entrant.agent, max(tally.moves, 1)
-    fused = isinstance(agent, RuleBot) and time_rule_bot(agent)
+    fused = moves_unseen(agent) and time_alone(agent, rules)
     timed_moves, seconds = fused or (tally.timed_moves, tally.seconds)
     return Standing(
         entrant.name,

@@ -20,7 +20,7 @@ from sevens_env.analysis.records.writer import RecordWriter
 from sevens_env.engine.limits import MAX_GAMES, checked_count
 from sevens_env.engine.observation.layout import PLAIN, layout
 from sevens_env.rules import Rules
-from sevens_env.support import printable, user_path
+from sevens_env.support import collector_paused, printable, user_path
 
 if TYPE_CHECKING:
     from minari import MinariDataset
@@ -142,17 +142,10 @@ class Records(Sequence[GameRecord]):
         size, found = checked_count("games", games, 1, MAX_GAMES), False
         records = self._of_one_table(agent)
         in_matches = bool(self) and layout(self[0].rules, observation=observation).has_scores
-        batch: dict[int, GameRecord] = {}
-        for episode in (
-            whole_matches(records) if in_matches else ({i: r} for i, r in enumerate(records))
-        ):
-            batch |= episode
+        episodes = whole_matches(records) if in_matches else ({i: r} for i, r in enumerate(records))
+        while playback := _next_playback(episodes, size, agent, observation):
             found = True
-            if len(batch) >= size:
-                yield Playback(batch, agent, observation)
-                batch = {}
-        if batch:
-            yield Playback(batch, agent, observation)
+            yield playback
         if in_matches and not found:
             raise ValueError("None of these matches has all its rounds here.")
 
@@ -172,6 +165,18 @@ class Records(Sequence[GameRecord]):
         if agent is not None and agent not in names:
             known = ", ".join(map(repr, sorted(names))) or "not named"
             raise ValueError(f"No agent {agent!r} plays in these games. Theirs are {known:.300}.")
+
+
+@collector_paused()
+def _next_playback(
+    episodes: Iterator[dict[int, GameRecord]], size: int, agent: str | None, observation: str
+) -> Playback | None:
+    batch: dict[int, GameRecord] = {}
+    for episode in episodes:
+        batch |= episode
+        if len(batch) >= size:
+            break
+    return Playback(batch, agent, observation) if batch else None
 
 
 def read_records(path: str | os.PathLike[str]) -> Records:
@@ -224,6 +229,7 @@ def _at_line(path: str | os.PathLike[str], number: int, reason: str) -> RecordEr
     return RecordError(printable(f"{path}, line {number}: {reason}"))
 
 
+@collector_paused()
 def _check(lines: list[bytes]) -> None:
     by_rules: dict[Rules, dict[int, GameRecord]] = {}
     for index, line in enumerate(lines):

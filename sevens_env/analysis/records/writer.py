@@ -19,7 +19,7 @@ from sevens_env.analysis.records.format import (
 )
 from sevens_env.analysis.records.replaying import AT_ONCE, check_play
 from sevens_env.engine.batch import Engine
-from sevens_env.support import user_path
+from sevens_env.support import collector_paused, user_path
 
 _as_json = TypeAdapter(Any).serializer.to_json
 
@@ -27,6 +27,7 @@ Names = Sequence[str] | Sequence[Sequence[str]]
 Entries = Sequence[Mapping[str, Any] | None]
 
 
+@collector_paused()
 def record_lines(
     games: Engine,
     agents: Names | None = None,
