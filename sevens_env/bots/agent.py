@@ -68,6 +68,12 @@ def _as_wanted(given: Array, rules: Rules, wanted: Layout) -> Array:
     return given if parts.size == wanted.size else np.delete(given, parts.score_cells, axis=-1)
 
 
+def require_whole(given: Array, as_int8: Array) -> None:
+    """Refuse observations that int8 does not hold."""
+    if given.dtype != np.int8 and not np.array_equal(as_int8, given):
+        raise ValueError("An agent takes observations as they come: whole numbers, not rescaled.")
+
+
 def checked_batch(
     observations: Any, masks: Any, rules: Rules, wanted: Layout
 ) -> tuple[Array, Array]:
@@ -76,8 +82,7 @@ def checked_batch(
     if given.shape[1:] != (observation_size,):
         given = _as_wanted(given, rules, wanted)
     observations = np.ascontiguousarray(given, np.int8)
-    if given.dtype != np.int8 and not np.array_equal(observations, given):
-        raise ValueError("An agent takes observations as they come: whole numbers, not rescaled.")
+    require_whole(given, observations)
     masks = np.ascontiguousarray(masks, np.bool_)
     size = len(observations)
     if observations.shape != (size, observation_size) or masks.shape != (size, rules.num_actions):

@@ -11,7 +11,7 @@ import numpy as np
 
 from sevens_env.backend import Array, Kernel
 from sevens_env.bots.arm_codes import DISCARDED, MINE, NUM_ARMS, ON_TABLE, arm_code
-from sevens_env.bots.readers import Reader, run_for_agent
+from sevens_env.bots.readers import Reader, run_costly
 from sevens_env.cards import NUM_CARDS
 from sevens_env.engine.description import describe
 from sevens_env.engine.observation.layout import layout
@@ -64,7 +64,7 @@ class CellSums(Reader):
         super().__init__(rules, len(marks) // NUM_ARMS, len(sums), (*terms, limits))
 
     def _write(self, observations: Array, out: Array) -> None:
-        run_for_agent(add_up, len(out), *self.table, observations, out)
+        run_costly(add_up, len(out), *self.table, observations, out)
 
 
 cell_sums = functools.lru_cache(maxsize=16)(CellSums)

@@ -22,7 +22,7 @@ from sevens_env.backend.lanes import (
     sum_of,
 )
 from sevens_env.bots.arm_codes import NUM_ARMS
-from sevens_env.bots.readers import Reader, run_for_agent
+from sevens_env.bots.readers import Reader, run_costly
 
 ARM_SHARE = 0.25
 """The weight of each arm in what the trunk reads."""
@@ -55,32 +55,33 @@ class CompiledActor:
         marks, first, second, moves = map(dense, ("marks", "trunk.0", "trunk.2", "moves"))
         heads, arm_width, num_moves = dense("wanted", "passing"), marks.shape[1], moves.shape[1]
         self._size = NUM_ARMS * len(marks) + len(first) - 1 - arm_width
-        given = encoded.shape[1], len(moves) - 1, heads.shape[1] - 1, len(second), len(heads)
-        wanted = arm_width, arm_width, arm_width, first.shape[1] + 1, second.shape[1] + 1
-        if (
-            (*given, len(to_actions)) != (*wanted, 1 + NUM_ARMS * num_moves)
-            or len(first) <= arm_width
-            or max(*given, len(first), to_actions.shape[1]) > WIDEST_LAYER + 1
-            or arm_width > WIDEST_ARM
-            or not 0 <= of_code.min() <= of_code.max() < len(encoded)
+        # The kernel checks no length. Each layer has a row for each input, and one for its bias.
+        if not (
+            encoded.shape[1] == len(moves) - 1 == heads.shape[1] - 1 == arm_width <= WIDEST_ARM
+            and arm_width < len(first) <= WIDEST_LAYER
+            and len(second) - 1 == first.shape[1] <= WIDEST_LAYER
+            and len(heads) - 1 == second.shape[1] <= WIDEST_LAYER
+            and len(to_actions) - 1 == NUM_ARMS * num_moves <= WIDEST_LAYER
+            and 0 <= of_code.min() <= of_code.max() < len(encoded)
         ):
             raise ValueError("These arrays are not those of one actor.")
         to_actions = np.r_[to_actions, np.zeros_like(to_actions[:1])]
         layers = encoded, marks, first, second, heads, moves[:-1].T, to_actions
         self.layers = np.array(of_code, np.int64).ravel(), arm_width, *map(in_lanes, layers)
-        self.num_actions, self._num_marks = to_actions.shape[1], len(marks) - 1
+        self.num_actions = to_actions.shape[1]
+        self._num_marks, self._num_codes = len(marks) - 1, of_code.size
 
     def reads(self, reader: Reader) -> bool:
         """Whether it takes all that this reader can give."""
         fits = (reader.size, reader.num_marks) == (self._size, self._num_marks)
-        return fits and reader.num_codes <= len(self.layers[0])
+        return fits and reader.num_codes <= self._num_codes
 
     def scores(self, inputs: Array) -> Array:
         """[N, A] logits, for what a reader gave."""
         if inputs.shape[1] != self._size:
             raise ValueError(f"This actor reads {self._size} cells, not {inputs.shape[1]}.")
         out = np.empty((len(inputs), self.num_actions), np.float32)
-        if run_for_agent(score, len(out), *self.layers, inputs, out):
+        if run_costly(score, len(out), *self.layers, inputs, out):
             raise ValueError("This is no observation: it shows a card in several places at once.")
         return out
 

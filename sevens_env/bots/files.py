@@ -28,6 +28,8 @@ FORMAT_VERSION = 2
 METADATA_KEY = "sevens_env"
 # How ONNX encodes a metadata entry with this key, up to its value of 64 characters.
 _CHECKSUM_ENTRY = b"\x72\x55\x0a\x11sevens_env_sha256\x12\x40"
+KEPT_AT = "kept_at_step"
+"""In the recipe of a file that a run of ``sevens train`` wrote."""
 MAX_BYTES = 256 << 20
 _MAKE_ONE = "`sevens train` and `sevens export` make bot files."
 
@@ -65,8 +67,8 @@ class FileAgent(NetworkAgent):
     With ``None`` it takes the file's own. ``metadata`` is the file's description of itself, and
     ``sha256`` the digest of its bytes.
 
-    It can be pickled, deep-copied and used after a fork. It shares a batch of more than 512 games
-    between the cores, up to the environment's ``threads`` or else ``NUMBA_NUM_THREADS``.
+    It can be pickled, deep-copied and used after a fork. It shares a large batch between the cores,
+    up to the environment's ``threads`` or else ``NUMBA_NUM_THREADS``.
     """
 
     def __init__(self, data: bytes, rules: Rules | None, name: str, sample: bool = False) -> None:
@@ -123,14 +125,16 @@ class FileAgent(NetworkAgent):
         return self._network.scores(summarise(observations) if summarise else observations)
 
     @property
-    def compiled(self) -> CompiledNetwork | None:
+    def compiled_network(self) -> CompiledNetwork | None:
         """What gives its `scores`, if ``sevens train`` made it and no subclass has a say."""
         is_ours = getattr(self.scores, "__func__", None) is FileAgent.scores
         return self._compiled if is_ours else None
 
     @functools.cached_property
     def _compiled(self) -> CompiledNetwork | None:
-        if not CAN_COMPILE or self.observation != PLAIN or not (actor := stored_actor(self.data)):
+        recipe = self.metadata.get("recipe")
+        is_a_runs = isinstance(recipe, dict) and KEPT_AT in recipe and self.observation == PLAIN
+        if not (CAN_COMPILE and is_a_runs and (actor := stored_actor(self.data))):
             return None
         network = CompiledNetwork(self._summarise or cell_sums(self.rules), actor)
         fits = actor.reads(network.reader) and actor.num_actions == self.rules.num_actions

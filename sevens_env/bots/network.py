@@ -9,7 +9,7 @@ import numpy as np
 from sevens_env.backend import Array, Kernel, cells_at, read_cards, where
 from sevens_env.bots.agent import checked_batch
 from sevens_env.bots.compiled_actor import CompiledNetwork
-from sevens_env.bots.readers import run_for_agent
+from sevens_env.bots.readers import run_costly
 from sevens_env.cards import NUM_CARDS
 from sevens_env.engine.bitsets import lowest_index
 from sevens_env.engine.limits import may_compile
@@ -49,13 +49,18 @@ class NetworkAgent(ABC):
         memory_size: int = 0,
         observation: str = PLAIN,
     ) -> None:
-        self.rules, self.name, self.sample, self.memory_size = rules, name, sample, memory_size
+        self.rules, self.name, self._sample, self.memory_size = rules, name, sample, memory_size
         self.observation, self._layout = observation, layout(rules, observation=observation)
         if memory_size:
             self.initial_state = functools.partial(_blank_memory, memory_size)
 
     @property
-    def compiled(self) -> CompiledNetwork | None:
+    def sample(self) -> bool:
+        """Whether it draws its moves. It cannot change, since a table is seated by it."""
+        return self._sample
+
+    @property
+    def compiled_network(self) -> CompiledNetwork | None:
         """What gives its `scores`, if that can run inside a kernel."""
         return None
 
@@ -122,7 +127,8 @@ def plays_best_score(agent: Any) -> bool:
 
 def compiled_play(agent: Any) -> CompiledNetwork | None:
     """The network whose best score this agent plays, if a kernel can do that in its place."""
-    return agent.compiled if isinstance(agent, NetworkAgent) and plays_best_score(agent) else None
+    is_greedy = isinstance(agent, NetworkAgent) and plays_best_score(agent)
+    return agent.compiled_network if is_greedy else None
 
 
 def _blank_memory(size: int, num_games: int) -> Array:
@@ -133,7 +139,8 @@ def _best(scores: Array, masks: Array) -> Array:
     if not may_compile.get():
         return np.asarray(np.where(masks, np.fmax(scores, -_LIMIT), _ILLEGAL).argmax(axis=1))
     actions = np.empty(len(masks), np.int64)
-    run_for_agent(best_legal, len(masks), scores, masks.view(np.int8), actions)
+    legal = np.ascontiguousarray(masks, np.bool_).view(np.int8)
+    run_costly(best_legal, len(masks), scores, legal, actions)
     return actions
 
 

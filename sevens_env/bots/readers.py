@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 
 from sevens_env.backend import CAN_COMPILE, MAX_THREADS, Array, Kernel
+from sevens_env.bots.agent import require_whole
 from sevens_env.bots.arm_codes import NUM_ARMS, arm_code, pips_count
 from sevens_env.engine.limits import thread_limit
 from sevens_env.engine.observation.layout import layout
 from sevens_env.rules import Rules
 
-# With fewer games than this, waking a thread costs more than it saves.
+# A network takes about a microsecond a game, so far fewer games than an engine's pay for a thread.
 _GAMES_PER_THREAD = 64
 
 
@@ -28,12 +29,11 @@ class Reader(ABC):
 
     def __call__(self, observations: Array) -> Array:
         """[N, size] for the movers' [N, F] int8 observations."""
-        seen = np.ascontiguousarray(observations)
-        if seen.shape[1:] != (self._width,) or seen.dtype != np.int8:
-            raise ValueError(
-                f"Observations must be int8 of shape (N, {self._width}), not {seen.dtype} of shape"
-                f" {seen.shape}."
-            )
+        given = np.asarray(observations)
+        seen = np.ascontiguousarray(given, np.int8)
+        if seen.shape[1:] != (self._width,):
+            raise ValueError(f"Observations must have shape (N, {self._width}), not {seen.shape}.")
+        require_whole(given, seen)
         out = np.empty((len(seen), self.size), np.float32)
         self._write(seen, out)
         return out
@@ -42,8 +42,8 @@ class Reader(ABC):
     def _write(self, observations: Array, out: Array) -> None: ...
 
 
-def run_for_agent(kernel: Kernel, games: int, *arrays: Any, threads: int = 0) -> int:
-    """Run a kernel fused, on these threads or those that an agent may use. Return its count."""
+def run_costly(kernel: Kernel, games: int, *arrays: Any, threads: int = 0) -> int:
+    """Run a network's kernel, or one as slow, on these threads or else on `thread_limit`."""
     if games >= 2 * _GAMES_PER_THREAD and CAN_COMPILE:
         threads = min(threads or thread_limit.get(), games // _GAMES_PER_THREAD, MAX_THREADS)
         if threads > 1:

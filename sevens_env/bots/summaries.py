@@ -10,7 +10,17 @@ import functools
 
 import numpy as np
 
-from sevens_env.backend import Array, Cells, Kernel, cells_at, count, read_cards, rule, where
+from sevens_env.backend import (
+    CAN_COMPILE,
+    Array,
+    Cells,
+    Kernel,
+    cells_at,
+    count,
+    read_cards,
+    rule,
+    where,
+)
 from sevens_env.backend.lanes import LANES, copy_floats, lanes, put_lanes, scratch, spread
 from sevens_env.bots.arm_codes import (
     DISCARDED,
@@ -20,7 +30,7 @@ from sevens_env.bots.arm_codes import (
     arm_code,
     pips_count,
 )
-from sevens_env.bots.readers import Reader, run_for_agent
+from sevens_env.bots.readers import Reader, run_costly
 from sevens_env.cards import NUM_CARDS, Cards
 from sevens_env.engine.bitsets import pips
 from sevens_env.engine.description import describe
@@ -51,8 +61,8 @@ class Summariser(Reader):
         super().__init__(rules, NUM_MARKS, size, table)
 
     def _write(self, observations: Array, out: Array) -> None:
-        if may_compile.get() or len(out) > _MOST_IN_PYTHON:
-            run_for_agent(summarise, len(out), *self.table, observations, out)
+        if CAN_COMPILE and (may_compile.get() or len(out) > _MOST_IN_PYTHON):
+            run_costly(summarise, len(out), *self.table, observations, out)
         else:
             summarise.numpy(0, len(out), *self.table, observations.astype(np.int64), out)
 

@@ -17,6 +17,8 @@ from sevens_env.play.lineups import Lineup
 from sevens_env.play.seating import Seating
 from sevens_env.play.turns import NOBODY
 
+_UNBOUND: Any = None, None, None, None
+
 
 @Kernel
 def _results(
@@ -94,40 +96,39 @@ class Episodes(Seating):
         if self._may_fail:
             self.play(np.array([move], np.int64))
             return self.next_up.item() == NOBODY  # type: ignore[no-any-return]
-        if not (bound := self._bound.get("move")):
+        rows, advance, given, next_up = self._bound.get("move", _UNBOUND)
+        if rows is not self.games.rows:
             moves = np.zeros(1, np.int64)
             # A memoryview's cell is several times quicker to reach than an array's.
-            bound = self._bound["move"] = (
-                moves.data,
-                self._bind(*self._loop(moves)),
-                self.next_up.data,
-            )
-        given, advance, next_up = bound
+            cells = moves.data, self.next_up.data
+            _, advance, given, next_up = self._bind("move", *self._loop(moves), cells)
         given[0] = move
         advance()
-        return next_up[0] == NOBODY
+        return next_up[0] == NOBODY  # type: ignore[no-any-return]
 
     def show_every_seat(self) -> tuple[Array, Array]:
         """One game's [players, F] observations and [players, A] masks, until the next call.
 
         A seat that is not to move may only pass.
         """
-        if not (bound := self._bound.get("look")):
-            rules = self.games.rules
-            seen = np.zeros((rules.players, self.layout.size), np.int8)
-            shown = seen, np.zeros((rules.players, rules.num_actions), np.int8)
-            look = self._bind(kernels.show_every_seat, (self.layout.words, *shown))
-            bound = self._bound["look"] = look, shown
-        look, shown = bound
-        look()
+        rows, show, seen, masks = self._bound.get("show", _UNBOUND)
+        if rows is not self.games.rows:
+            players, actions = self.games.rules.players, self.games.num_actions
+            shown = [np.zeros((players, size), np.int8) for size in (self.layout.size, actions)]
+            arrays = self.layout.words, *shown
+            _, show, seen, masks = self._bind("show", kernels.show_every_seat, arrays, shown)
+        show()
         if self.layout.kind != PLAIN:
-            for seat, cells in enumerate(shown[0][:, None]):
+            for seat, cells in enumerate(seen[:, None]):
                 self.completed(cells, seat)
-        return shown
+        return seen, masks
 
-    def _bind(self, kernel: Kernel, arrays: tuple[Any, ...]) -> Callable[[], Any]:
+    def _bind(self, job: str, kernel: Kernel, arrays: Sequence[Any], kept: Sequence[Any]) -> Any:
+        """Keep a call on one game for as long as its rows stay: those, the call, and `kept`."""
         games = self.games
-        return kernel.bound(1, games.description.words, games.rows, *arrays, jit=games.jit)
+        call = kernel.bound(1, games.description.words, games.rows, *arrays, jit=games.jit)
+        self._bound[job] = games.rows, call, *kept
+        return self._bound[job]
 
     def observe_some(self, viewer: int, indices: Array) -> Array:
         """`observe` for just these games."""
@@ -147,13 +148,14 @@ class Episodes(Seating):
 
     def results_of_one(self, seat: int) -> dict[str, Any]:
         """`results` for one game, as Python's values."""
-        if not (bound := self._bound.get("results")):
+        rows, write, seats, found = self._bound.get("results", _UNBOUND)
+        if rows is not self.games.rows:
             arrays = *np.zeros((3, 1), np.int64), np.zeros(1, np.bool_)
-            bound = self._bound["results"] = self._bind(_results, arrays), *(a.data for a in arrays)
-        write, _, seats, place, offended = bound
+            cells = arrays[1].data, [array.data for array in arrays[2:]]
+            _, write, seats, found = self._bind("results", _results, arrays, cells)
         seats[0] = seat
         write()
-        return {"place": place[0], "illegal_action": offended[0]}
+        return {"place": found[0][0], "illegal_action": found[1][0]}
 
     def final_places(self) -> Array:
         """[N, players], in the episodes that are over."""

@@ -102,6 +102,7 @@ class Matches(Episodes):
 
     def play_one(self, move: int) -> bool:
         """`play` with less around it, for one game that is shown. Return whether it is over."""
+        # The last three are `_asks_every_move`, without the cost of a call.
         if move < 0 or self._may_fail or self.clock or self.stated or self._watcher:
             self.play(np.array([move]))
         elif not Episodes.play_one(self, move):

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from sevens_env.backend import Array, Kernel, as_field
 from sevens_env.bots.agent import Agent, AgentError, agent_name, wanted_layout
 from sevens_env.bots.network import NetworkAgent, compiled_play, plays_best_score
-from sevens_env.bots.readers import run_for_agent
+from sevens_env.bots.readers import run_costly
 from sevens_env.bots.rule_bots import RuleBot
 from sevens_env.engine.batch import Engine, IllegalActionError
 from sevens_env.engine.kernels import MOVER
@@ -135,16 +135,24 @@ class Seating:
             if getattr(agent, "initial_state", None) is not None
         }
 
-        alone = len(asked) == 1 and self.games.jit and not self._asks_every_move
-        network = compiled_play(asked[0]) if alone else None
+        drawn = (agent for lineup in everyone if lineup.weight for agent in lineup.agents)
+        network = next((agent for agent in drawn if any(agent is one for one in asked)), None)
+        if self._asks_every_move or not self.games.jit or not compiled_play(network):
+            network = None
+        others = {id(agent) for agent in asked if agent is not network}
+        needs_asking = np.array([not others.isdisjoint(map(id, it.agents)) for it in everyone])
+        if (needs_asking & [lineup.weight > 0 for lineup in everyone]).any():
+            network = None
 
         if any(parts.has_history for parts in layouts):
             self.games.keep_history()
         if self.lineups:
             game_at(self.games.rows, EVERY_ROW).lineup = as_field(len(lineups) + renumbered)
         self.lineups, self._codes, self._asked, self._layouts = everyone, codes, asked, layouts
-        self._memories, self._network = memories, network
-        self._may_fail = bool(asked) and not network
+        self._memories, self._needs_asking = memories, needs_asking
+        self._network: Any = network
+        """The agent that can move inside the loop, once no game's lineup needs asking."""
+        self._may_fail = bool(others) or (bool(asked) and network is None)
         self._bound: dict[str, Any] = {}  # one game's calls, on the arrays as they now are
         self.names = np.array([lineup.name for lineup in everyone], object)
 
@@ -211,6 +219,8 @@ class Seating:
 
     def play(self, moves: Array) -> None:
         """`step` for checked moves, among which `turns.DEAL` resets a game instead."""
+        if self._may_fail and self._network:
+            self._may_fail = bool(self._needs_asking[self.lineup].any())
         if not self._may_fail:
             self._run(moves)
             return
@@ -223,8 +233,8 @@ class Seating:
         """The kernel that plays on from these moves, and what it takes after the rows."""
         games, arrays = self.games, (self._codes, moves, self.next_up, self.rewards)
         shown = games.layout.words, self.seen, self.masks
-        if self._network:
-            reader, actor = self._network
+        if self._network and not self._may_fail:
+            reader, actor = self._network.compiled_network
             widths = games.observation_size, reader.size, games.num_actions
             network = widths, reader.table, actor.layers
             return network_turns.ADVANCE[type(reader)], (*arrays, *shown, *network)
@@ -234,10 +244,10 @@ class Seating:
 
     def _run(self, moves: Array) -> int:
         games, (kernel, arrays) = self.games, self._loop(moves)
-        if not self._network:
+        if not self._network or self._may_fail:
             return games.run(kernel, *arrays)
         words = games.description.words, games.rows
-        return run_for_agent(kernel, games.num_games, *words, *arrays, threads=games.threads)
+        return run_costly(kernel, games.num_games, *words, *arrays, threads=games.threads)
 
     def _advance(self, moves: Array) -> None:
         games = self.games
@@ -332,7 +342,7 @@ class Seating:
 
     def _snapshot(self) -> dict[str, Any]:
         """The attributes that a step may replace, as they are to be put back."""
-        return {"_rng": self._rng}
+        return {"_rng": self._rng, "_may_fail": self._may_fail}
 
     def __getstate__(self) -> bytes:
         # Plain pickle refuses lambdas, and agents that were loaded from a file of Python.

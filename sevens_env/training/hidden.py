@@ -4,7 +4,7 @@ import numpy as np
 
 from sevens_env.backend import Array, Kernel
 from sevens_env.bots.arm_codes import DISCARDED, MINE, ON_TABLE, PIPS, arm_code, pips_count
-from sevens_env.bots.readers import run_for_agent
+from sevens_env.bots.readers import run_costly
 from sevens_env.cards import NUM_CARDS, SEVENS
 from sevens_env.engine.batch import Engine
 from sevens_env.engine.description import describe
@@ -25,7 +25,7 @@ def hidden(games: Engine, states: Array, seats: int) -> tuple[Array, Array]:
     facts = np.zeros((len(states), FACTS, seats), np.float32)
     costs = PIPS / 7 if pips_count(rules) else np.ones(NUM_CARDS)
     table = describe(rules).words, layout(rules, True).words, *code, costs
-    run_for_agent(_read, len(states), *table, states, codes, facts)
+    run_costly(_read, len(states), *table, states, codes, facts)
     return codes, facts.reshape(len(states), -1)
 
 

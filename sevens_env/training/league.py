@@ -42,13 +42,13 @@ class Snapshot(NetworkAgent):
         return other
 
     @property
-    def compiled(self) -> CompiledNetwork:
+    def compiled_network(self) -> CompiledNetwork:
         """What gives its `scores`."""
         return CompiledNetwork(self.actor.reader.at(self.rules), self._frozen)
 
     def scores(self, observations: Array) -> Array:
         """[N, A] the actor's logits."""
-        return self.compiled.scores(observations)
+        return self.compiled_network.scores(observations)
 
 
 class Room:

@@ -169,7 +169,8 @@ def _side_by_side(jobs: list[Callable[[], None]]) -> None:
         for job in jobs:
             do(job)
         return
-    with ThreadPoolExecutor(len(jobs)) as pool:
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(int).result()  # the pool would not wait for a thread that Ctrl-C met starting
         others = [pool.submit(do, job) for job in jobs[:-1]]
         do(jobs[-1])
         for other in others:

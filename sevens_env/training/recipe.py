@@ -101,7 +101,7 @@ class Recipe:
         counts = ["arm_width", "width", "games", "turns", "batch_size", "epochs", "checks"]
         counts += ["check_deals", "imitation_steps"]
         for name in [*counts, *["steps"] * (self.steps is not None)]:
-            least = 2 if name == "batch_size" else 1
+            least = 2 if name in ("batch_size", "width") else 1
             if not is_whole_number(value := getattr(self, name)) or value < least:
                 raise ValueError(
                     f"{name} must be a whole number of at least {least}, not {value!r}."

@@ -8,7 +8,7 @@ import torch
 
 from sevens_env.backend import Array, Kernel, in_threads
 from sevens_env.bots.network import NetworkAgent
-from sevens_env.bots.readers import run_for_agent
+from sevens_env.bots.readers import run_costly
 from sevens_env.engine.limits import thread_limit
 from sevens_env.training.hidden import hidden
 from sevens_env.training.league import Room
@@ -75,7 +75,7 @@ def roll_out(
             legal = np.zeros((size, policy.slots.shape[1]), np.bool_)
             drawn, logs = np.empty(size, np.int64), np.empty(size, np.float32)
             given = actor.scores(read[-1].floats), masks[choosing], rng.random(size), slot_of_action
-            run_for_agent(_draw, size, *given, drawn, logs, legal)
+            run_costly(_draw, size, *given, drawn, logs, legal)
             actions[choosing], slots = drawn, slot_of_action[drawn]
             if teacher:
                 slots = _advice(policy, teacher, rooms[0].seen[choosing], masks[choosing])

@@ -13,7 +13,7 @@ from numba.core import event
 from sevens_env.backend import MAX_THREADS
 from sevens_env.bots.agent import Agent
 from sevens_env.bots.coverage import checked_tables
-from sevens_env.bots.files import FileAgent
+from sevens_env.bots.files import KEPT_AT, FileAgent
 from sevens_env.bots.loading import load_agent
 from sevens_env.engine.limits import checked_count, checked_threads, thread_limit
 from sevens_env.rules import Rules, as_rules
@@ -118,7 +118,7 @@ def train(
             raise
         save()
         snapshot, kept = trainer.best()
-        spent = {"trained_steps": trainer.steps, "kept_at_step": kept.steps}
+        spent = {"trained_steps": trainer.steps, KEPT_AT: kept.steps}
         made_by = recipe.to_dict() | spent
         write_actor(snapshot, recipe.tables, folder / files.BOT, made_by, seed)
         draw_curve(trainer.checks, kept, rules, folder / files.CURVE)
@@ -157,7 +157,7 @@ def saved_run(folder: Path) -> tuple[Rules, Recipe, int]:
 
 
 def _settings(state: dict[str, Any], folder: Path) -> tuple[Rules, Recipe, int]:
-    # An option or a setting that is newer than the checkpoint takes its default.
+    # An option or a setting that is newer than the checkpoint takes its first default.
     settings = _FIRST_DEFAULTS | state["settings"]
     try:
         rules, seed = Rules(**settings.pop("rules")), settings.pop("seed")

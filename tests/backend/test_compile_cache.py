@@ -77,11 +77,14 @@ def test_a_cache_that_cannot_be_written_is_done_without(cache, monkeypatch, code
 def test_with_numba_disabled_the_games_are_the_same():
     code = """
 import sevens_env as se
+from sevens_env.bots.summaries import summariser
 games = se.Engine("paiqi", 2048, seed=0, history=True)
 se.play_out(games, "hard")
 few = games.take([0, 1]).resample(0, __import__("numpy").random.default_rng(0))
 found = se.arena("bieqi", ["perfect", "trained", "hard"], deals=2)
 print(games.rewards.sum(0), few.deal(), [(agent.mean, agent.worst) for agent in found.agents])
+games = se.Engine("sevens", 16, seed=0)
+print((summariser(games.rules)(games.observe()).round(3) + 0.0).tolist())
 """
     fused, plain = (
         subprocess.check_output(

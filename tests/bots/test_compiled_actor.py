@@ -10,7 +10,7 @@ import torch
 
 import sevens_env as se
 from sevens_env.bots.compiled_actor import CompiledActor
-from sevens_env.bots.files import FileAgent
+from sevens_env.bots.files import KEPT_AT, FileAgent
 from sevens_env.bots.runtime import OnnxNetwork
 from sevens_env.bots.shipped import FIRST_BOTS
 from sevens_env.bots.stored_actors import stored_actor, stored_arrays
@@ -55,12 +55,19 @@ class Contrary(Actor):
         return -super().forward(inputs)
 
 
-def test_a_file_with_an_actors_arrays_and_another_graph_plays_its_graph(tmp_path):
+class SeldomContrary(Actor):
+    def forward(self, inputs):
+        return super().forward(inputs) + 100 * (inputs[:, :52].sum(1, keepdim=True) == 52)
+
+
+@pytest.mark.parametrize(("kind", "recipe"), [(Contrary, {KEPT_AT: 1}), (SeldomContrary, None)])
+def test_a_file_with_an_actors_arrays_and_another_graph_plays_its_graph(kind, recipe, tmp_path):
     rules = se.Rules("bieqi")
-    network, seen = Contrary(rules, 8, 12).requires_grad_(False), positions(rules)
+    network, seen = kind(rules, 8, 12).requires_grad_(False), positions(rules)
+    seen[0, :104] = np.arange(104) < 52
     for weight in network.parameters():
         weight.normal_(std=0.3, generator=torch.Generator().manual_seed(weight.numel()))
-    bot = se.load_agent(se.export(network, rules, tmp_path / "bot.onnx"), rules)
+    bot = se.load_agent(se.export(network, rules, tmp_path / "bot.onnx", recipe=recipe), rules)
     assert stored_actor(bot.data)
     assert bot.scores(seen) == pytest.approx(network(torch.tensor(seen).float()).numpy(), abs=1e-3)
 
@@ -128,7 +135,7 @@ def test_inside_the_loop_it_plays_the_games_that_it_does_when_asked(game, argume
         for _ in range(45):
             steps.append(envs.step(steps[-1][-1]["action_mask"].argmax(axis=1)))
         assert any(step[2].any() for step in steps[1:])
-        return envs.seating._network, [(*step[:-1], step[-1]["action_mask"]) for step in steps]
+        return not envs.seating._may_fail, [(*step[:-1], step[-1]["action_mask"]) for step in steps]
 
     (inside, found), (outside, expected) = play(lambda bot: bot), play(Asked)
     assert inside and not outside
@@ -159,3 +166,37 @@ def test_one_games_calls_follow_a_new_opponent_and_a_copy():
     env.set_opponent("trained")
     copied, expected = copy.deepcopy(twin), play(twin)
     np.testing.assert_equal([play(env), play(copied)], [expected] * 2)
+
+
+def test_a_new_network_moves_inside_the_loop_once_the_old_ones_games_are_over():
+    def play(seat):
+        envs, seen, inside = gym.make_vec("Sevens-v0", 16, opponent="trained-v0"), [], []
+        info = envs.reset(seed=0)[1]
+        envs.set_opponent(seat(se.load_agent("trained", "sevens")))
+        for _ in range(40):
+            observations, *_, info = envs.step(info["action_mask"].argmax(axis=1))
+            seen.append(observations)
+            inside.append(not envs.seating._may_fail)
+        return seen, inside
+
+    seen, inside = play(lambda bot: bot)
+    assert (inside[0], inside[-1]) == (False, True)
+    np.testing.assert_equal(seen, play(Asked)[0])
+
+
+def test_one_games_calls_follow_its_rows_to_a_new_array():
+    env = se.parallel_env("bieqi")
+    for _ in range(2):
+        env.reset()
+        seen = env.step(dict.fromkeys(env.agents, se.PASS))[0]
+        assert env.games.per_game("moves") == 1
+        assert np.array_equal(seen["player_0"]["observation"], env.games.observe(0)[0])
+        env.games.keep_history()
+
+
+def test_floats_and_masks_in_any_order_give_the_same_moves():
+    bot, games = se.load_agent("trained", "sevens"), se.Engine("sevens", 50, seed=0)
+    seen, masks = games.observe(), games.masks()
+    assert (bot.best(seen.astype("f"), np.asfortranarray(masks)) == bot.best(seen, masks)).all()
+    with pytest.raises(ValueError, match="not rescaled"):
+        bot.scores(seen / 3)

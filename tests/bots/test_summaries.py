@@ -59,7 +59,7 @@ def test_a_seat_that_had_to_play_does_not_hold_what_it_declined():
 
 
 def test_observations_of_another_table_are_refused():
-    with pytest.raises(ValueError, match=r"must be int8 of shape \(N, "):
+    with pytest.raises(ValueError, match=r"must have shape \(N, "):
         summariser(se.Rules("bieqi", players=8))(se.Engine("bieqi").observe())
 
 
