@@ -31,6 +31,7 @@ def _seconds(command: list[str], runs: int = 1, **environment: str) -> float:
 def start_up() -> dict[str, float]:
     """Seconds from the start of the interpreter."""
     first_step = [sys.executable, "-c", _FIRST_STEP]
+    trained = [sys.executable, "-c", _FIRST_STEP.replace("-v0'", "-v0', opponent='trained'")]
 
     def large(env_id: str) -> list[str]:
         return [sys.executable, "-c", _LARGE_BATCH.format(env_id)]
@@ -40,6 +41,8 @@ def start_up() -> dict[str, float]:
             "sevens --help": _seconds([SEVENS, "--help"], 7),
             "first step, cold cache": _seconds(first_step, NUMBA_CACHE_DIR=cache),
             "first step, warm cache": _seconds(first_step, 3, NUMBA_CACHE_DIR=cache),
+            "then against trained": _seconds(trained, NUMBA_CACHE_DIR=cache),
+            "that again": _seconds(trained, 3, NUMBA_CACHE_DIR=cache),
             "then 4,096 games": _seconds(large("Bieqi-v0"), NUMBA_CACHE_DIR=cache),
             "then 4,096 of other rules": _seconds(large("Sevens-v0"), NUMBA_CACHE_DIR=cache),
             "those again": _seconds(large("Sevens-v0"), 3, NUMBA_CACHE_DIR=cache),
