@@ -5,7 +5,6 @@ python benchmarks/records.py
 
 import tempfile
 import time
-from functools import partial
 from pathlib import Path
 
 import sevens_env as se
@@ -35,13 +34,7 @@ def measure(game, path):
     spent = {"write": seconds(write), "read": seconds(lambda: se.read_records(path))}
     spent["arrays"] = seconds(se.read_records(path).arrays)
 
-    def dataset(agent):
-        path.unlink()
-        se.write_dataset(game, agent, path, threads=1)
-
     print(f"{game:11}", *(f"{name} {GAMES / s:9,.0f} games/s " for name, s in spent.items()))
-    for agent in ("hard", "trained"):
-        print(f"{'':11} a million moves of {agent}: {seconds(partial(dataset, agent)):.2f} s")
 
 
 if __name__ == "__main__":

@@ -12,7 +12,6 @@ training run sees, with half its 95% interval.
 
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
@@ -42,15 +41,14 @@ def sample(game: str, size: int) -> list[se.Rules]:
 
 
 def specialist(rules: se.Rules, part: str) -> str:
-    """Train as `sevens exploit` does, and say what that gains."""
+    """Train against `trained` alone, and say what that gains."""
     league = {"self_play": 0, "past_selves": 0, "opponents": {"trained": 1}}
+    pace = {"learning_rate": (3e-3, 0.0), "momentum": 0.9}
     init = "trained" if part == "specialists" else None
-    recipe = se.Recipe(steps=SPECIALIST_STEPS, init=init, checks=1, **league)
+    recipe = se.Recipe(steps=SPECIALIST_STEPS, init=init, checks=1, **league, **pace)
     with tempfile.TemporaryDirectory() as folder:
-        started = time.process_time()
         bot = se.train(rules, recipe, folder, progress=False).bot
-        seconds = time.process_time() - started
-        return f"{score(bot, 'trained', rules, part)} | {seconds:.0f} s"
+        return score(bot, "trained", rules, part)
 
 
 def rows(part: str, game: str):

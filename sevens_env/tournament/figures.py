@@ -39,7 +39,7 @@ class Standing:
     """The time in its ``act`` over its moves, in batches of up to 4,096 games.
 
     In a contest it includes reaching its process. Rule bots move inside the engine, so they are
-    timed apart, on 1,024 deals against themselves.
+    timed apart, on 1,024 deals against themselves. So are the bots of ``sevens train``, on 128.
     """
     candidate: str
     source: str | None
