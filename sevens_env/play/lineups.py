@@ -7,7 +7,7 @@ import numpy as np
 
 from sevens_env.backend import Array
 from sevens_env.bots.agent import Agent
-from sevens_env.bots.network import plays_best_score
+from sevens_env.bots.network import compiled_play, plays_best_score
 from sevens_env.bots.rule_bots import RuleBot
 from sevens_env.play import turns
 
@@ -42,3 +42,10 @@ def encode(lineups: Sequence[Lineup], ask_every_move: bool) -> tuple[Array, list
     running = np.cumsum([lineup.weight for lineup in lineups])
     codes[:, turns.CHANCE_COLUMN] = np.round(running / running[-1] * 2**32)
     return codes, list(asked.values())
+
+
+def lone_network(lineups: Sequence[Lineup], asked: list[Agent]) -> Agent | None:
+    """The only asked agent that a new deal can seat, if it is a network that the loop can run."""
+    drawn = {id(agent) for lineup in lineups if lineup.weight for agent in lineup.agents}
+    seated = [agent for agent in asked if id(agent) in drawn]
+    return seated[0] if len(seated) == 1 and compiled_play(seated[0]) else None

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from sevens_env.backend import Array, Kernel, as_field
 from sevens_env.bots.agent import Agent, AgentError, agent_name, wanted_layout
-from sevens_env.bots.network import NetworkAgent, compiled_play, plays_best_score
+from sevens_env.bots.network import NetworkAgent, plays_best_score
 from sevens_env.bots.readers import run_costly
 from sevens_env.bots.rule_bots import RuleBot
 from sevens_env.engine.batch import Engine, IllegalActionError
@@ -24,7 +24,7 @@ from sevens_env.engine.positions.dicts import Position
 from sevens_env.engine.seeds import Seed
 from sevens_env.engine.state import EVERY_ROW, LEARNER_WORD, LINEUP_WORD, SEAT_WORD, game_at
 from sevens_env.play import network_turns, turns
-from sevens_env.play.lineups import Lineup, encode
+from sevens_env.play.lineups import Lineup, encode, lone_network
 from sevens_env.play.memories import as_stored, blank_memory
 from sevens_env.support import describe_exit
 
@@ -135,14 +135,10 @@ class Seating:
             if getattr(agent, "initial_state", None) is not None
         }
 
-        drawn = (agent for lineup in everyone if lineup.weight for agent in lineup.agents)
-        network = next((agent for agent in drawn if any(agent is one for one in asked)), None)
-        if self._asks_every_move or not self.games.jit or not compiled_play(network):
-            network = None
+        can_fuse = self.games.jit and not self._asks_every_move
+        network = lone_network(everyone, asked) if can_fuse else None
         others = {id(agent) for agent in asked if agent is not network}
         needs_asking = np.array([not others.isdisjoint(map(id, it.agents)) for it in everyone])
-        if (needs_asking & [lineup.weight > 0 for lineup in everyone]).any():
-            network = None
 
         if any(parts.has_history for parts in layouts):
             self.games.keep_history()
@@ -152,7 +148,7 @@ class Seating:
         self._memories, self._needs_asking = memories, needs_asking
         self._network: Any = network
         """The agent that can move inside the loop, once no game's lineup needs asking."""
-        self._may_fail = bool(others) or (bool(asked) and network is None)
+        self._may_fail = bool(others)
         self._bound: dict[str, Any] = {}  # one game's calls, on the arrays as they now are
         self.names = np.array([lineup.name for lineup in everyone], object)
 
