@@ -7,13 +7,13 @@ from llvmlite import ir
 from numba import types
 
 from sevens_env.backend.compiling import fused
-from sevens_env.backend.records import Record, bytes_of, row_pointer
+from sevens_env.backend.records import CACHE_LINE, Record, bytes_of, row_pointer
 from sevens_env.backend.values import Array
 
 Cells = NewType("Cells", Array)
 PLANE = 52
 """The cells that one set of cards takes."""
-_ROWS_IN_CACHE, _CACHE_LINE = 512, 64
+_ROWS_IN_CACHE = 512
 
 
 def cells_at(matrix: Array, row: int) -> Cells:
@@ -23,7 +23,7 @@ def cells_at(matrix: Array, row: int) -> Cells:
 
 def _strips(strips: int, games: int, dtype: str) -> Array:
     """Zeros to be transposed. Strips a power of two apart would fight over one cache line."""
-    per_line = _CACHE_LINE // np.dtype(dtype).itemsize
+    per_line = CACHE_LINE // np.dtype(dtype).itemsize
     return np.zeros((strips, ((games // per_line + 1) | 1) * per_line), dtype)[:, :games]
 
 

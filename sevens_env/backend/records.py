@@ -11,13 +11,19 @@ from typing import Any, ClassVar, TypeVar, cast
 
 import numba
 import numpy as np
+from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 
 from sevens_env.backend.compiling import fused
 from sevens_env.backend.values import Array
 
 R = TypeVar("R", bound="Record")
 Value = TypeVar("Value")
+
+CACHE_LINE = 64
+# In a matrix that is smaller, asking for rows ahead of time costs more than it saves.
+CACHE_BYTES, _ROWS_AHEAD = 8 << 20, 8
 
 
 class Record:
@@ -94,8 +100,22 @@ def bytes_of(record: Record, first_word: int, size: int) -> Array:
 def row_pointer(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     """Emit the address of ``matrix[row]`` as a pointer to bytes."""
     matrix = context.make_array(signature.args[0])(context, builder, arguments[0])
-    offset = builder.mul(arguments[1], builder.extract_value(matrix.strides, 0))
-    return builder.gep(builder.bitcast(matrix.data, _byte_pointer(context)), [offset])
+    rows, width = (builder.extract_value(sizes, 0) for sizes in (matrix.shape, matrix.strides))
+    first = builder.bitcast(matrix.data, _byte_pointer(context))
+    row = builder.gep(first, [builder.mul(arguments[1], width)])
+    outgrows_cache = builder.icmp_signed(">", builder.mul(rows, width), width.type(CACHE_BYTES))
+    with builder.if_then(outgrows_cache, likely=False):
+        _prefetch(builder, builder.gep(row, [builder.mul(width, width.type(_ROWS_AHEAD))]), width)
+    return row
+
+
+def _prefetch(builder: Any, first: Any, size: Any) -> None:
+    """Ask for bytes that a loop will soon reach. It is a hint, so any address is safe."""
+    to_write, for_long, as_data = map(ir.IntType(32), (1, 3, 1))
+    kind = ir.FunctionType(ir.VoidType(), [first.type, *[to_write.type] * 3])
+    hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    with cgutils.for_range_slice(builder, size.type(0), size, size.type(CACHE_LINE)) as (at, _):
+        builder.call(hint, [builder.gep(first, [at]), to_write, for_long, as_data])
 
 
 def _byte_pointer(context: Any) -> Any:

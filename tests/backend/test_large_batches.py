@@ -10,6 +10,7 @@ import pytest
 
 import sevens_env as se
 from sevens_env.backend.outputs import LEAST_BYTES_KEPT
+from sevens_env.backend.records import CACHE_BYTES
 
 LARGE, SMALL = 2100, 300
 TABLES = [
@@ -58,6 +59,15 @@ def test_so_does_a_large_vector_environment(name, mode):
 def huge():
     """Games whose observations are large enough for their memory to be kept."""
     return se.Engine("joker", LEAST_BYTES_KEPT // se.layout(se.Rules("joker")).size + 1, seed=0)
+
+
+def test_so_does_a_batch_whose_rows_are_fetched_ahead(huge):
+    assert huge.rows.nbytes > CACHE_BYTES
+    small, bot = se.Engine("joker", SMALL, seed=0), se.load_agent("medium", "joker")
+    for _ in range(70):
+        turns = (games.advance(bot.choose(games)) for games in (huge, small))
+        for of_huge, of_small in zip(*turns, strict=True):
+            assert np.array_equal(of_huge[:SMALL], of_small)
 
 
 def address(array):
