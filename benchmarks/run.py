@@ -20,7 +20,7 @@ import processes
 import report
 import sizes
 import typer
-from timing import alone, in_processes
+from timing import alone, in_processes, medians
 
 import sevens_env as se
 from sevens_env.engine.description import describe
@@ -132,6 +132,7 @@ SECTIONS = {
 def main(
     sections: Annotated[list[str] | None, typer.Argument(help=", ".join(SECTIONS))] = None,
     out: Annotated[Path, typer.Option(help="For results.json and speed.png.")] = Path("runs/bench"),
+    rounds: Annotated[int, typer.Option(min=1, help="Give each figure's median of these.")] = 1,
 ) -> None:
     """Time every section, or those named."""
     if unknown := set(sections or []) - set(SECTIONS):
@@ -142,9 +143,13 @@ def main(
         "machine": {"cores": CORES, "platform": platform.machine()},
         "versions": {name: installed.get(name) for name in packages},
     }
-    for name in sections or SECTIONS:
-        results[name] = SECTIONS[name]()
-        report.show(name, results[name])
+    # The sections take turns, so that a slow minute falls on the peers as often as on us.
+    taken: dict[str, list[Any]] = {name: [] for name in sections or SECTIONS}
+    for name in [*taken] * rounds:
+        taken[name].append(SECTIONS[name]())
+        results[name] = medians(taken[name])
+        if len(taken[name]) == rounds:
+            report.show(name, results[name])
         with atomic_path(out / "results.json") as path:
             path.write_text(json.dumps(results, indent=1))
     if {"peers", "games"} <= set(results):

@@ -26,6 +26,13 @@ def rate(work: Callable[[], float], warm_up: int = 1) -> float:
     return statistics.median(rates)
 
 
+def medians(rounds: list[Any]) -> Any:
+    """Each figure's median, in nested dicts of one form. ``None``, for never, counts as highest."""
+    if isinstance(rounds[0], dict):
+        return {key: medians([figures[key] for figures in rounds]) for key in rounds[0]}
+    return sorted(rounds, key=lambda figure: (figure is None, figure))[len(rounds) // 2]
+
+
 def seconds_per_call(call: Callable[[], object]) -> float:
     """The time that one call takes."""
 
