@@ -4,7 +4,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 INSTALL := pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test lint docs notebooks test-browser test-firefox test-frameworks test-install bench
+.PHONY: demo test lint docs notebooks test-browser test-firefox test-frameworks test-gpu test-install bench
 
 demo: $(VENV)/.train
 	$(BIN)/python train/demo.py
@@ -37,6 +37,10 @@ test-firefox: $(VENV)/.dev
 # RLlib pins an older Gymnasium, so these have an environment of their own.
 test-frameworks: .venv-frameworks/.ready
 	.venv-frameworks/bin/python -m pytest -q tests/frameworks
+
+# Needs a GPU that the installed torch can use. SEVENS_DEVICE names another device than cuda.
+test-gpu: $(VENV)/.dev
+	$(BIN)/pytest -q tests/gpu
 
 # Installs the package as a user would, in new environments outside the checkout.
 test-install: $(VENV)/.dev
