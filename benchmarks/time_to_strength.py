@@ -7,6 +7,7 @@ It tries ever longer budgets, until the median of three seeds is there. Run it o
 
 import statistics
 import tempfile
+from typing import Any, NamedTuple
 
 import typer
 
@@ -16,19 +17,28 @@ from sevens_env.tournament.duplicate import mean_reward
 SEEDS, DEALS = 3, 10_000
 
 
-def trial(game: str, seconds: float, seed: int) -> tuple[float, float]:
-    """The score, and the seconds on the run's own clock, which ends with a whole update."""
+class Trial(NamedTuple):
+    """A score against `hard`. The seconds are the run's own, which end with a whole update."""
+
+    score: float
+    seconds: float
+    steps: int
+
+
+def trial(game: str, recipe: se.Recipe, **how: Any) -> Trial:
+    """Train a bot, score it and throw it away."""
     with tempfile.TemporaryDirectory() as folder:
-        run = se.train(game, se.Recipe(seconds=seconds), folder, seed=seed, progress=False)
-        return mean_reward(run.bot, "hard", game, DEALS).mean, run.seconds
+        run = se.train(game, recipe, folder, progress=False, **how)
+        return Trial(mean_reward(run.bot, "hard", game, DEALS).mean, run.seconds, run.steps)
 
 
 def main(game: str, score: float, first: float = 2, last: float = 600, growth: float = 1.15):
     """Print each budget's scores."""
-    trial(game, 0.1, 0)  # compiles
+    trial(game, se.Recipe(seconds=0.1), seed=0)  # compiles
     budget = first
     while budget <= last:
-        scores, seconds = zip(*(trial(game, budget, seed) for seed in range(SEEDS)), strict=True)
+        trials = [trial(game, se.Recipe(seconds=budget), seed=seed) for seed in range(SEEDS)]
+        scores, seconds, _ = zip(*trials, strict=True)
         print(f"{statistics.mean(seconds):.1f} s:", *(f"{s:+.3f}" for s in scores), flush=True)
         if statistics.median(scores) >= score:
             return
