@@ -12,26 +12,11 @@ from torch import nn
 
 import sevens_env as se
 from helpers.agents import BIEQI, BOT_FILE, finish, positions
+from helpers.networks import SIZE, Remembering
 from helpers.web_client import ask, deal, play_out, serve
 from sevens_env.web.roster import Roster
 
-SIZE = se.layout(BIEQI).size
 FIXTURE = BOT_FILE.with_name("bot_with_memory.onnx")
-
-
-class Remembering(nn.Module):
-    def __init__(self, core, outputs=53, inputs=SIZE):
-        super().__init__()
-        torch.manual_seed(0)
-        self.see, self.core, self.head = nn.Linear(inputs, 6), core(6, 5), nn.Linear(5, outputs)
-
-    def forward(self, observations, state):
-        seen = self.see(observations)
-        if isinstance(self.core, nn.RNNBase):
-            outputs, state = self.core(seen[None], state)
-            return self.head(outputs[0]), state
-        state = self.core(seen, state)
-        return self.head(state[0] if isinstance(state, tuple) else state), state
 
 
 class LearnedStart(Remembering):

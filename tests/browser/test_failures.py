@@ -3,7 +3,6 @@
 import re
 import signal
 import subprocess
-import sys
 
 import psutil
 import pytest
@@ -16,6 +15,7 @@ from helpers.browsing import (
     play_out,
     settle,
 )
+from helpers.commands import SEVENS
 
 BOTS = """\
 import os, pathlib, sys
@@ -95,7 +95,7 @@ def test_a_bot_that_fails_is_located_and_the_game_goes_on(page, restart, bots, c
 
 
 def test_a_bot_that_loops_holds_up_neither_other_games_nor_ctrl_c(browser, bots):
-    command = [sys.executable, "-c", "from sevens_env.cli.main import main; main()", "play"]
+    command = [*SEVENS, "play"]
     options = [
         "--no-browser",
         "--port",

@@ -14,6 +14,7 @@ import numpy as np
 import pytest
 
 import sevens_env as se
+from helpers.commands import SEVENS
 from sevens_env.cli.main import main
 from sevens_env.support import atomic_path
 
@@ -107,7 +108,7 @@ def test_the_human_render_mode_draws_an_aligned_table_in_ascii(monkeypatch):
 def test_a_closed_pipe_ends_a_command_quietly():
     reading, writing = os.pipe()
     os.close(reading)
-    command = [sys.executable, "-c", "from sevens_env.cli.main import main; main()", "version"]
+    command = [*SEVENS, "version"]
     buffered = os.environ | {"PYTHONUNBUFFERED": ""}
     with open(writing, "wb") as pipe:
         result = subprocess.run(command, stdout=pipe, stderr=subprocess.PIPE, env=buffered)

@@ -14,11 +14,10 @@ import pytest
 import ray
 from ray.cluster_utils import Cluster
 from ray.thirdparty_files import psutil
-from typer.testing import CliRunner
 
 import sevens_env as se
+from helpers.commands import sevens
 from sevens_env.bots.shipped import shipped_path
-from sevens_env.cli.main import app
 from sevens_env.tournament.cluster import cluster_map, connected, on_loopback
 from sevens_env.tournament.duplicate import CHUNK
 
@@ -37,12 +36,6 @@ def without_times(data):
     for agent in data["agents"]:
         assert agent.pop("seconds_per_move") > 0
     return data
-
-
-def sevens(*words):
-    result = CliRunner().invoke(app, list(map(str, words)), catch_exceptions=False)
-    assert result.exit_code == 0, result.output
-    return result.stdout
 
 
 def children():

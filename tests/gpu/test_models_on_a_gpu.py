@@ -14,24 +14,14 @@ from torch import nn
 
 import sevens_env as se
 from helpers.agents import BIEQI, finish
+from helpers.networks import SIZE, Remembering
 
-SIZE = se.layout(BIEQI).size
 ALGORITHMS = {
     "MaskablePPO": partial(MaskablePPO, "MlpPolicy", n_steps=32),
     "PPO": partial(PPO, "MlpPolicy", n_steps=32),
     "DQN": partial(DQN, "MlpPolicy", buffer_size=256, learning_starts=32),
     "RecurrentPPO": partial(RecurrentPPO, "MlpLstmPolicy", n_steps=32),
 }
-
-
-class Remembering(nn.Module):
-    def __init__(self):
-        super().__init__()
-        self.core, self.head = nn.LSTM(SIZE, 8), nn.Linear(8, BIEQI.num_actions)
-
-    def forward(self, observations, state):
-        outputs, state = self.core(observations[None], state)
-        return self.head(outputs[0]), state
 
 
 def game_against(opponent):
@@ -51,7 +41,9 @@ def test_an_sb3_model_plays_alike_live_saved_and_exported(device, name, tmp_path
     assert {weight.device.type for weight in model.policy.parameters()} == {model.device.type}
 
 
-@pytest.mark.parametrize("make", [partial(nn.Linear, SIZE, BIEQI.num_actions), Remembering])
+@pytest.mark.parametrize(
+    "make", [partial(nn.Linear, SIZE, BIEQI.num_actions), partial(Remembering, nn.LSTM)]
+)
 def test_a_module_exports_as_from_the_cpu_and_stays_where_it_is(device, make, tmp_path):
     here = make()
     there = copy.deepcopy(here).to(device)

@@ -3,14 +3,12 @@
 import dataclasses
 import os
 import subprocess
-import sys
 
 import pytest
 import torch
-from typer.testing import CliRunner
 
 import sevens_env as se
-from sevens_env.cli.main import app
+from helpers.commands import SEVENS, sevens
 from sevens_env.tournament.duplicate import mean_reward
 from sevens_env.training.folder import read_checkpoint
 from sevens_env.training.ppo import LeaguePPO
@@ -23,11 +21,6 @@ def train(game, out, device, resume=False, **settings):
     return se.train(game, recipe, out, device=device, resume=resume, progress=False)
 
 
-def sevens(line, out):
-    result = CliRunner().invoke(app, [*line.split(), f"--out={out}"], catch_exceptions=False)
-    assert result.exit_code == 0, result.output
-
-
 def test_the_command_learns_to_block_with_the_networks_there(device, tmp_path, monkeypatch):
     places, improve = set(), LeaguePPO.improve
 
@@ -36,7 +29,7 @@ def test_the_command_learns_to_block_with_the_networks_there(device, tmp_path, m
         improve(self, *given)
 
     monkeypatch.setattr(LeaguePPO, "improve", noting)
-    sevens(f"train bieqi --steps 300000 --deals 50 --device {device}", tmp_path)
+    sevens("train", "bieqi", "--steps=300000", "--deals=50", "--device", device, "--out", tmp_path)
     assert places == {torch.device(device).type}
     assert mean_reward(tmp_path / "bot.onnx", "hard", "bieqi", 2000).low > 0
 
@@ -67,7 +60,7 @@ def test_a_run_moves_between_the_devices(device, tmp_path):
 def test_a_machine_without_one_resumes_the_run(device, tmp_path):
     steps = train("sevens", tmp_path, device).steps + 2000
     line = ["train", "sevens", "--resume", f"--steps={steps}", "--deals=2", f"--out={tmp_path}"]
-    command = [sys.executable, "-c", "from sevens_env.cli.main import main; main()", *line]
+    command = [*SEVENS, *line]
     subprocess.run(command, env=os.environ | {"CUDA_VISIBLE_DEVICES": ""}, check=True)
     assert read_checkpoint(tmp_path)["steps"] >= steps
 
@@ -84,7 +77,8 @@ def test_it_learns_from_a_teacher(device, tmp_path):
 
 
 def test_a_best_response_is_trained_there(device, tmp_path):
-    sevens(f"exploit easy --game bieqi --steps 200000 --deals 50 --device {device}", tmp_path)
+    line = "exploit easy --game bieqi --steps 200000 --deals 50"
+    sevens(*line.split(), "--device", device, "--out", tmp_path)
     assert mean_reward(tmp_path / "bot.onnx", "easy", "bieqi", 500).low > 0.8
 
 
